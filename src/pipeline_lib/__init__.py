@@ -1,0 +1,1 @@
+"""lexmill: text mining from a corpus to evaluated models and word vectors."""

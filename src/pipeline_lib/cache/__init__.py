@@ -1,0 +1,1 @@
+"""The cache on disk: entries, the jobs that fill them, and publishing. No numeric library."""

@@ -1,0 +1,62 @@
+"""What each language code offers: a stop list, a stemmer, a lemmatizer."""
+
+import contextlib
+import itertools
+import re
+import string
+from functools import cache
+from importlib.resources import files
+
+from pipeline_lib.errors import UserError
+
+ALIASES = {"nb": "no", "iw": "he", "in": "id", "fil": "tl"}
+ELIDING = {"fr", "it", "ca", "oc"}
+DOTLESS_I = {"tr", "az"}
+# The libraries' own names for languages.
+STEMMER_CODES = {"nn": "no"}
+LEMMATIZER_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
+
+
+def base_language(code: str) -> str:
+    """`pt-BR` as `pt`."""
+    match = re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", code.strip().lower())
+    if not match:
+        raise UserError(f"`corpus.language` must be a code such as en, de or pt-BR, not {code!r}.")
+    return ALIASES.get(match[1], match[1])
+
+
+@cache
+def stemmer_languages() -> set[str]:
+    """PyStemmer takes two-letter codes but lists only English names, so each code is tried."""
+    import Stemmer
+
+    found = set(STEMMER_CODES)
+    for code in map("".join, itertools.product(string.ascii_lowercase, repeat=2)):
+        with contextlib.suppress(KeyError):
+            Stemmer.Stemmer(code)
+            found.add(code)
+    return found
+
+
+def lemmatizer_languages() -> set[str]:
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    return set(SUPPORTED_LANGUAGES) | set(LEMMATIZER_CODES)
+
+
+def builtin_stopwords(language: str) -> set[str]:
+    """Our own short list for English, which keeps negations; stopwords-iso's for the rest."""
+    if language == "en":
+        return set((files(__package__) / "stopwords_en.txt").read_text("utf-8").split())
+    import stopwordsiso
+
+    require(language, set(stopwordsiso.langs()), "stop list", "Give `terms.stopwords` a file")
+    return set(stopwordsiso.stopwords(language))
+
+
+def require(language: str, available: set[str], step: str, mend: str) -> None:
+    if language not in available:
+        raise UserError(
+            f"There is no {step} for language `{language}`. {mend}. "
+            f"Languages that have one: {', '.join(sorted(available))}."
+        )
