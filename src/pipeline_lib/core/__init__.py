@@ -1,0 +1,1 @@
+"""The types and formulas that the topic packages share."""

@@ -1,0 +1,21 @@
+"""The one way to compile a numba kernel.
+
+numba checks only a kernel's own file before it reuses machine code, so a kernel may call and read
+only what its own module defines. Other constants come in as arguments.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: F) -> F:
+    """A helper that is compiled into each kernel that calls it."""
+    return cast(F, numba.njit(inline="always", error_model="numpy")(function))

@@ -1,0 +1,1 @@
+"""Saved models, and labelling new documents with them."""

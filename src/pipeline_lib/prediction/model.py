@@ -1,0 +1,89 @@
+"""A saved model: everything between a text and its label."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_array
+
+from pipeline_lib.core.arrays import Strings, look_up, positions_in, read_columns, read_strings
+from pipeline_lib.core.counts import Batch
+from pipeline_lib.core.embedding import Embedding
+from pipeline_lib.core.linear import Linear
+from pipeline_lib.core.ngrams import Ngrams
+from pipeline_lib.features.chars import count_chars, spell
+from pipeline_lib.features.means import mean_vectors
+from pipeline_lib.features.weighting import Weighting
+from pipeline_lib.features.words import NgramCounter
+from pipeline_lib.models.decisions import Decision, condense
+from pipeline_lib.prediction.columns import verdict_columns
+from pipeline_lib.settings.recipes import GroupWeight
+from pipeline_lib.settings.text import Mapping, Scanning
+from pipeline_lib.settings.validation import validate
+from pipeline_lib.text.terms import terms_of
+
+
+@dataclass(frozen=True)
+class Model:
+    folder: Path
+    scanning: Scanning
+    mapping: Mapping
+    words: NgramCounter | None
+    chars: tuple[int, int, Strings] | None
+    """The shortest and longest character n-gram, and the kept ones."""
+    vectors: Embedding | None
+    weighting: Weighting
+    linear: Linear
+    decision: Decision
+
+    @staticmethod
+    def load(folder: Path) -> "Model":
+        facts = json.loads((folder / "model.json").read_bytes())
+        sizes, fitted = facts["groups"], facts["weighting"]
+        (df,) = read_columns(folder / "features.parquet", "df")
+        groups = tuple(GroupWeight(**group) for group in fitted["groups"])
+        by_group = tuple(np.split(df, np.cumsum(list(sizes.values()), dtype=int))[:-1])
+        chars = None
+        if "chars" in sizes:
+            grams = read_strings(folder / "features.parquet", "term")[sizes.get("words", 0) :]
+            chars = (facts["chars"]["min_n"], facts["chars"]["max_n"], grams)
+        return Model(
+            folder,
+            validate(Scanning, facts["scanning"]),
+            validate(Mapping, facts["mapping"]),
+            NgramCounter(Ngrams.load(folder)) if "words" in sizes else None,
+            chars,
+            Embedding.load(folder / "vectors.parquet") if fitted["vector_scale"] else None,
+            Weighting(**fitted | {"groups": groups, "df": by_group}),
+            Linear.load(folder, facts["features"]),
+            Decision.from_json(facts["decision"]),
+        )
+
+    @cached_property
+    def feature_names(self) -> Strings:
+        """The counted features, in the order of the weights' rows."""
+        return read_strings(self.folder / "features.parquet", "term")
+
+    def features(self, texts: Strings) -> csr_array:
+        """Texts by weighted features, through the functions that training used."""
+        tokens, terms = terms_of(texts, self.scanning, self.mapping)
+        counts, means = [], None
+        if self.words:
+            known = look_up(positions_in(terms, self.words.ngrams.terms), tokens.ids)
+            counts.append(self.words.count(replace(tokens, ids=known)))
+        if self.chars:
+            counts.append(count_chars(tokens, spell(terms, *self.chars)[0]))
+        if self.vectors:
+            means = mean_vectors(
+                tokens, positions_in(terms, self.vectors.terms), self.vectors.matrix
+            )
+        return self.weighting.apply(Batch(tuple(counts), tokens.lengths(), means))
+
+    def label(self, texts: Strings) -> dict[str, pa.Array]:
+        """The columns `predicted` and `confidence` for one block of texts."""
+        scores = self.linear.scores(self.features(texts))
+        verdicts = self.decision.apply(condense(scores, self.decision.kind))
+        return verdict_columns(verdicts, self.decision)

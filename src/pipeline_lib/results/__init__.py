@@ -1,0 +1,1 @@
+"""The results stage: ranks the runs and lays out what is published."""

@@ -1,0 +1,1 @@
+"""The train stage: joins features and models, fold by fold, and scores the result."""
