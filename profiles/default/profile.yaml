@@ -1,0 +1,12 @@
+# Snakemake reads this by itself.
+
+# Keys in paths decide what is stale, and an entry's manifest is written last.
+rerun-triggers: mtime
+ignore-incomplete: true
+nolock: true
+# The default solver starts a process for each round of scheduling.
+scheduler: greedy
+# The limiter idles for up to a second at exit. The cluster profile turns it back on.
+max-jobs-per-timespan: 100/0s
+# Jobs say what they do in their own words.
+quiet: [rules, progress, host]

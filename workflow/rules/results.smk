@@ -1,0 +1,33 @@
+# Reads every run. Writes the leaderboard and the experiments' folders, and publishes them.
+
+
+rule collect_results:
+    input:
+        parents_of,
+    output:
+        entry("results"),
+    log:
+        entry("results", LOG),
+    conda:
+        ENVIRONMENT
+    threads: share_of_cores
+    params:
+        job=job_of,
+    script:
+        "../scripts/collect_results.py"
+
+
+rule publish_results:
+    input:
+        parents_of,
+    output:
+        entry("publish"),
+    log:
+        entry("publish", LOG),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    params:
+        job=job_of,
+    script:
+        "../scripts/publish_results.py"

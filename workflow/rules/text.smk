@@ -1,0 +1,33 @@
+# Reads documents. Writes tokens, a shard at a time, and the map from their words to terms.
+
+
+rule tokenize_text:
+    input:
+        parents_of,
+    output:
+        entry("tokens"),
+    log:
+        entry("tokens", LOG),
+    conda:
+        ENVIRONMENT
+    threads: share_of_cores
+    params:
+        job=job_of,
+    script:
+        "../scripts/tokenize_text.py"
+
+
+rule map_terms:
+    input:
+        parents_of,
+    output:
+        entry("terms"),
+    log:
+        entry("terms", LOG),
+    conda:
+        ENVIRONMENT
+    threads: share_of_cores
+    params:
+        job=job_of,
+    script:
+        "../scripts/map_terms.py"

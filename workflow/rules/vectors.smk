@@ -1,0 +1,1 @@
+# Reads terms. Writes word vectors and their test scores.
