@@ -58,6 +58,7 @@ def running(job: Job, threads: int) -> Iterator[Job]:
     """
     _tune_process(threads)
     print(job.title, file=sys.stderr)
+    os.environ["LEXMILL_TITLE"] = job.title
     started = time.perf_counter()
     job.folder.mkdir(parents=True, exist_ok=True)
     for leftover in job.folder.iterdir():
