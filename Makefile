@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: run test lint format bytecode
+.PHONY: run test lint format bench bytecode
 
 run: .venv/run.stamp bytecode
 	$(BIN)/snakemake --cores $(CORES)
@@ -22,6 +22,9 @@ format: .venv/test.stamp
 	$(BIN)/ruff check --fix --quiet .
 	$(BIN)/ruff format .
 	$(BIN)/snakefmt Snakefile workflow
+
+bench: .venv/test.stamp bytecode
+	$(BIN)/python bench/run.py $(ARGS)
 
 # Every job is a new process, and starts about three times slower without bytecode.
 bytecode:
