@@ -33,7 +33,7 @@ class Linear:
 
     def scores(self, rows: csr_array) -> Array:
         """Documents by classes. Sums are float64 and by row, so other documents change nothing."""
-        scores = rows @ self._weights
+        scores = rows @ self.exact_weights
         scores = scores if isinstance(scores, np.ndarray) else scores.toarray()
         if self.floor.any():
             scores += np.outer(sum_pieces(rows.data, rows.indptr), self.floor)
@@ -48,7 +48,8 @@ class Linear:
         return np.where(norms > 0, norms, 1)
 
     @cached_property
-    def _weights(self) -> Array | csr_array:
+    def exact_weights(self) -> Array | csr_array:
+        """The weights as float64, laid out for a product with rows."""
         weights = self.weights
         if isinstance(weights, np.ndarray):
             return weights.astype(np.float64, order="C")

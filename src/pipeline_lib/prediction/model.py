@@ -1,29 +1,47 @@
 """A saved model: everything between a text and its label."""
 
-import json
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from pipeline_lib.core.arrays import Strings, look_up, positions_in, read_columns, read_strings
+from pipeline_lib.core.arrays import (
+    Array,
+    Strings,
+    look_up,
+    positions_in,
+    read_columns,
+    read_strings,
+)
 from pipeline_lib.core.counts import Batch
 from pipeline_lib.core.embedding import Embedding
 from pipeline_lib.core.linear import Linear
 from pipeline_lib.core.ngrams import Ngrams
+from pipeline_lib.core.tokens import Tokens
 from pipeline_lib.features.chars import count_chars, spell
 from pipeline_lib.features.means import mean_vectors
 from pipeline_lib.features.weighting import Weighting
 from pipeline_lib.features.words import NgramCounter
 from pipeline_lib.models.decisions import Decision, condense
 from pipeline_lib.prediction.columns import verdict_columns
+from pipeline_lib.prediction.manifest import find_model, read_manifest
 from pipeline_lib.settings.recipes import GroupWeight
 from pipeline_lib.settings.text import Mapping, Scanning
-from pipeline_lib.settings.validation import validate
 from pipeline_lib.text.terms import terms_of
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A block of texts on its way through a model."""
+
+    tokens: Tokens
+    terms: Strings
+    features: csr_array
+    scores: Array
 
 
 @dataclass(frozen=True)
@@ -40,8 +58,10 @@ class Model:
     decision: Decision
 
     @staticmethod
-    def load(folder: Path) -> "Model":
-        facts = json.loads((folder / "model.json").read_bytes())
+    def load(folder: Path | str) -> "Model":
+        """From a `model/` folder, or the experiment's folder that holds it."""
+        folder = find_model(Path(folder))
+        facts = read_manifest(folder)
         sizes, fitted = facts["groups"], facts["weighting"]
         (df,) = read_columns(folder / "features.parquet", "df")
         groups = tuple(GroupWeight(**group) for group in fitted["groups"])
@@ -52,8 +72,8 @@ class Model:
             chars = (facts["chars"]["min_n"], facts["chars"]["max_n"], grams)
         return Model(
             folder,
-            validate(Scanning, facts["scanning"]),
-            validate(Mapping, facts["mapping"]),
+            Scanning(**_frozen(facts["scanning"])),
+            Mapping(**_frozen(facts["mapping"])),
             NgramCounter(Ngrams.load(folder)) if "words" in sizes else None,
             chars,
             Embedding.load(folder / "vectors.parquet") if fitted["vector_scale"] else None,
@@ -67,8 +87,13 @@ class Model:
         """The counted features, in the order of the weights' rows."""
         return read_strings(self.folder / "features.parquet", "term")
 
-    def features(self, texts: Strings) -> csr_array:
-        """Texts by weighted features, through the functions that training used."""
+    @property
+    def word_count(self) -> int:
+        """How many of the features are terms and their n-grams. They come first."""
+        return len(self.weighting.df[0]) if self.words else 0
+
+    def analyse(self, texts: Strings) -> Analysis:
+        """Scores one block of texts, through the functions that training used."""
         tokens, terms = terms_of(texts, self.scanning, self.mapping)
         counts, means = [], None
         if self.words:
@@ -80,10 +105,15 @@ class Model:
             means = mean_vectors(
                 tokens, positions_in(terms, self.vectors.terms), self.vectors.matrix
             )
-        return self.weighting.apply(Batch(tuple(counts), tokens.lengths(), means))
+        features = self.weighting.apply(Batch(tuple(counts), tokens.lengths(), means))
+        return Analysis(tokens, terms, features, self.linear.scores(features))
 
-    def label(self, texts: Strings) -> dict[str, pa.Array]:
-        """The columns `predicted` and `confidence` for one block of texts."""
-        scores = self.linear.scores(self.features(texts))
-        verdicts = self.decision.apply(condense(scores, self.decision.kind))
+    def label(self, analysis: Analysis) -> dict[str, pa.Array]:
+        """The columns `predicted` and `confidence`."""
+        verdicts = self.decision.apply(condense(analysis.scores, self.decision.kind))
         return verdict_columns(verdicts, self.decision)
+
+
+def _frozen(facts: dict[str, Any]) -> dict[str, Any]:
+    # The checksum vouches for these values, so pydantic and its slow import are not needed.
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in facts.items()}

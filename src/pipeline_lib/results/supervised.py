@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from pipeline_lib.cache.entries import link, read_json, write_json
+from pipeline_lib.cache.entries import link, read_json
 from pipeline_lib.cache.jobs import plain
 from pipeline_lib.core.arrays import Array, count_rows, read_table
 from pipeline_lib.core.ngrams import Ngrams
 from pipeline_lib.core.split import TEST
+from pipeline_lib.prediction.manifest import write_manifest
 from pipeline_lib.settings.recipes import PlannedRun
-
-FORMAT = 1
 
 
 def export_supervised(planned: PlannedRun, metrics: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -80,14 +79,13 @@ def _write_model(
     if settings.features.vectors:
         link(entries["vectors"] / "vectors.parquet", folder / "vectors.parquet")
     facts = {
-        "format": FORMAT,
         "model": plain(settings.model),
         "scanning": plain(planned.scanning),
         "mapping": plain(planned.mapping),
         "groups": {name: len(kept) for name, kept in columns.items()},
         "chars": plain(settings.features.chars),
     }
-    write_json(folder / "model.json", facts | read_json(planned.folder / "fit.json"))
+    write_manifest(folder, facts | read_json(planned.folder / "fit.json"))
 
 
 def _write_predictions(run: Path, split: Path, kind: str, folder: Path) -> None:
