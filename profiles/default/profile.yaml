@@ -8,5 +8,3 @@ nolock: true
 scheduler: greedy
 # The limiter idles for up to a second at exit. The cluster profile turns it back on.
 max-jobs-per-timespan: 100/0s
-# Jobs say what they do in their own words.
-quiet: [rules, progress, host]

@@ -12,18 +12,21 @@ from pipeline_lib.plan.project import drop_damaged, load_config, make_plan
 from pipeline_lib.settings.loading import load_overrides
 
 ROOT = Path(str(workflow.current_basedir)).parents[1]
-RESULTS = Path("results")
+# Whether another workflow imports this one as a `module`. Its `prefix` leaves absolute paths alone.
+IMPORTED = workflow.modifier.parent_modifier is not None
+PREFIX = workflow.modifier.path_modifier.prefix
+RESULTS = Path(PREFIX, "results").absolute() if PREFIX else Path("results")
 ENVIRONMENT = str(ROOT / "workflow/envs/lexmill.yaml")
 
 
 def read_plan():
     given = workflow.config_settings
-    files = list(given.configfiles)
-    if not files:
+    files, overrides = ([], config) if IMPORTED else (list(given.configfiles), given.config)
+    if not files and not (IMPORTED and config):
         own = Path("config/config.yaml")
         files = [own if own.exists() else ROOT / own]
     folders = [Path(workflow.workdir_init), Path.cwd()]
-    settings = load_config(files, load_overrides(dict(given.config), folders))
+    settings = load_config(files, load_overrides(dict(overrides), folders))
     plan = make_plan(settings, RESULTS, ROOT / "workflow")
     drop_damaged(plan)
     return plan

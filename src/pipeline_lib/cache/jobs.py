@@ -57,8 +57,10 @@ def running(job: Job, threads: int) -> Iterator[Job]:
     Import numeric libraries inside the body: they read their thread limits when they load.
     """
     _tune_process(threads)
-    print(job.title, file=sys.stderr)
-    os.environ["LEXMILL_TITLE"] = job.title
+    terminal = os.environ.get("LEXMILL_TERMINAL")
+    if terminal != "silent":
+        sys.stderr.write(f"{job.title}\n")
+        os.environ["LEXMILL_TITLE"] = job.title
     started = time.perf_counter()
     job.folder.mkdir(parents=True, exist_ok=True)
     for leftover in job.folder.iterdir():
@@ -67,7 +69,8 @@ def running(job: Job, threads: int) -> Iterator[Job]:
         yield job
     except UserError as error:
         (job.folder / LOG).write_text(f"Error: {error}\n", encoding="utf-8")
-        sys.exit(f"Error: {error}")
+        # Where the workflow shapes the terminal, it ends the run with the log's message.
+        sys.exit(1 if terminal else f"Error: {error}")
     seconds = round(time.perf_counter() - started, 3)
     (job.folder / LOG).write_text(f"{job.title}: {seconds} s\n", encoding="utf-8")
     facts = {"title": job.title, "seconds": seconds, "peak_mb": _peak_mb(), "threads": threads}

@@ -9,6 +9,7 @@ from pipeline_lib.cache.entries import MANIFEST, link, read_json, write_json
 from pipeline_lib.cache.jobs import plain
 from pipeline_lib.results.leaderboard import write_leaderboard
 from pipeline_lib.results.ranking import Scored, choose_best, choose_overall, score_run
+from pipeline_lib.results.summary import write_summary
 from pipeline_lib.results.supervised import export_supervised
 from pipeline_lib.settings.recipes import PlannedRun
 
@@ -31,6 +32,7 @@ def collect_results(runs: Sequence[PlannedRun], versions: dict[str, str], entry:
     if overall is not None:
         link(entry / "experiments" / overall.planned.run.experiment, entry / "best")
     write_leaderboard(scored, winners, overall, entry)
+    write_summary(scored, overall, entry)
 
 
 def _export(

@@ -1,0 +1,86 @@
+"""`summary.txt`: the top of the leaderboard and the notes, which end a run in the terminal."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+
+from pipeline_lib.results.ranking import Scored
+from pipeline_lib.results.wording import METRICS, differences, method_of, show_score
+
+ROWS = 5
+NOTES = 8
+
+
+def write_summary(runs: Sequence[Scored], overall: Scored | None, entry: Path) -> None:
+    parts = [_table(group) for group in rank_groups(runs, overall)]
+    notes = [f"Note: {note}" for note in gather_notes(runs, overall)]
+    if len(notes) > NOTES:
+        notes[NOTES:] = ["More notes are in each experiment's metrics.json."]
+    text = "\n\n".join("\n".join(lines) for lines in [*parts, notes] if lines)
+    # A label that holds a control code must not steer the terminal.
+    text = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+    (entry / "summary.txt").write_text(text + "\n", encoding="utf-8")
+
+
+def rank_groups(runs: Sequence[Scored], overall: Scored | None) -> list[list[Scored]]:
+    """The runs whose scores can be compared, each group from its best run down."""
+    groups: dict[tuple[object, ...], list[Scored]] = {}
+    for run in runs:
+        settings = run.planned.run.settings
+        question = (settings.corpus.path, settings.corpus.label) if settings.supervised else ()
+        groups.setdefault((settings.task, run.columns.get("metric"), *question), []).append(run)
+    return [
+        sorted(group, key=lambda run: (run is not overall, run.score is None, -(run.score or 0)))
+        for group in groups.values()
+    ]
+
+
+def gather_notes(runs: Sequence[Scored], overall: Scored | None) -> list[str]:
+    """The notes of each group's best run, once each."""
+    notes: list[str] = []
+    for best, *others in rank_groups(runs, overall):
+        if others and best.score is None and best.planned.run.settings.task != "collocations":
+            mend = "`split.folds`" if best.planned.run.settings.supervised else "`vectors.tests`"
+            notes.append(f"Without {mend} no run can be called the best, so the first is shown.")
+        notes += best.metrics.get("notes", [])
+    return list(dict.fromkeys(notes))
+
+
+def _table(group: list[Scored]) -> list[str]:
+    settings = differences([run.planned.run for run in group])
+    scores = [_scores(run) for run in group[:ROWS]]
+    rows = [["experiment", "method", *scores[0], "settings" if any(settings) else ""]]
+    for run, own, differing in zip(group, scores, settings, strict=False):
+        about = run.planned.run
+        described = " ".join(f"{key}={value}" for key, value in differing.items())
+        rows.append([about.experiment, method_of(about.settings), *own.values(), described])
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join(cell + " " * (widths[at] - _width(cell)) for at, cell in enumerate(row)).rstrip()
+        for row in rows
+    ]
+    if len(group) > ROWS:
+        lines.append(f"... and {len(group) - ROWS:,} more in leaderboard.csv")
+    if group[0].planned.run.settings.supervised:
+        metric = group[0].columns["metric"]
+        baseline = show_score(group[0].columns["baseline"], metric)
+        lines.append(f"Scores are {METRICS[metric]}. Always the same answer would get {baseline}.")
+    return lines
+
+
+def _scores(run: Scored) -> dict[str, str]:
+    columns, settings = run.columns, run.planned.run.settings
+    if settings.supervised:
+        return {
+            "cross-validated": show_score(columns["cv_score"], columns["metric"]),
+            "test": show_score(columns["test_score"], columns["metric"]),
+            "features": f"{columns['n_features']:,}",
+        }
+    if settings.task == "embed":
+        return {"mean of tests": show_score(run.score, "r2")}
+    return {}
+
+
+def _width(text: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in text)
