@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline_lib.core.arrays import Strings, as_strings, read_table
+from pipeline_lib.core.progress import progress
 
 SCHEMA = pa.schema(
     {
@@ -28,7 +29,8 @@ def read_texts(entry: Path, part: int = 0, parts: int = 1) -> Iterator[Strings]:
     """The texts of one of `parts` consecutive shards of an entry, a block at a time."""
     with pq.ParquetFile(entry / "documents.parquet") as file:
         blocks = file.num_row_groups
-        for block in range(blocks * part // parts, blocks * (part + 1) // parts):
+        own = range(blocks * part // parts, blocks * (part + 1) // parts)
+        for block in progress(own, len(own)):
             yield as_strings(file.read_row_group(block, ["text"], use_threads=False)[0])
 
 

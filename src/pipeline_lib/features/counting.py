@@ -1,6 +1,6 @@
 """The counts stage: learns a group's features from the training set, then counts every document."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from pipeline_lib.core.arrays import Array, Strings, read_table, write_columns
 from pipeline_lib.core.counts import write_counts
 from pipeline_lib.core.parallel import thread_map
+from pipeline_lib.core.progress import progress
 from pipeline_lib.core.split import Split
 from pipeline_lib.core.tokens import TermCorpus, Tokens
 from pipeline_lib.errors import UserError
@@ -41,14 +42,24 @@ def count_group(
     write_columns(
         entry / "terms.parquet", term_id=np.arange(len(names), dtype=np.int32), term=names
     )
-    write_counts(entry, thread_map(lambda block: (count(block), block.lengths()), corpus.blocks()))
+    blocks = progress(corpus.blocks(), len(split.fold), "in every document", _documents)
+    write_counts(entry, thread_map(lambda block: (count(block), block.lengths()), blocks))
+
+
+def _training_blocks(corpus: TermCorpus, split: Split) -> Iterator[Tokens]:
+    blocks = corpus.blocks(split.training)
+    return progress(blocks, split.facts["n_train"], "a pass over the training set", _documents)
+
+
+def _documents(block: Tokens) -> int:
+    return block.documents
 
 
 def _learn_words(
     corpus: TermCorpus, split: Split, max_n: int, min_df: int, phrases: Array, entry: Path
 ) -> Counter:
     ngrams = learn_ngrams(
-        lambda: corpus.blocks(split.training), corpus.terms, max_n, min_df, phrases, entry
+        lambda: _training_blocks(corpus, split), corpus.terms, max_n, min_df, phrases, entry
     )
     ngrams.save(entry)
     return NgramCounter(ngrams).count, ngrams.names()
@@ -58,7 +69,9 @@ def _learn_chars(corpus: TermCorpus, split: Split, min_n: int, max_n: int, min_d
     from pipeline_lib.features.chars import count_chars, spell
 
     spelling, grams = spell(corpus.terms, min_n, max_n)
-    matrices = thread_map(lambda block: count_chars(block, spelling), corpus.blocks(split.training))
+    matrices = thread_map(
+        lambda block: count_chars(block, spelling), _training_blocks(corpus, split)
+    )
     frequent = np.flatnonzero(document_frequencies(matrices, len(grams)) >= min_df)
     kept = spelling[:, frequent]
     return lambda block: count_chars(block, kept), grams.take(frequent)

@@ -12,6 +12,7 @@ import numpy as np
 from pipeline_lib.core.arrays import Array
 from pipeline_lib.core.counts import Dataset
 from pipeline_lib.core.parallel import fork_map
+from pipeline_lib.core.progress import progress
 from pipeline_lib.core.split import TEST
 from pipeline_lib.features.selection import load_selection
 from pipeline_lib.settings.models import NaiveBayes
@@ -55,7 +56,7 @@ def train_recipes(dataset: Dataset, select: Path, recipes: Sequence[Recipe], ent
     _load_before_forking(dataset, recipes, again)
     evaluation = Evaluation(split)
     selected = json.loads((select / "select.json").read_bytes())
-    results = fork_map(run_fit, tasks)
+    results = progress(fork_map(run_fit, tasks), len(tasks))
     for places in sharing.values():
         (final, fitted), *folds = (next(results) for _ in split.fits)
         for own, place in enumerate(places):
