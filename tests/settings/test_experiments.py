@@ -106,7 +106,7 @@ def test_keep_beside_score_none_is_only_a_default(runs):
         "experiments: {a: {}, A: {}}": "but for case",
         "experiments: {a: {report: false}}": "`report` belongs at the top level",
         "sweep: {model: {alpha: [1, 2]}}": "Write a nested key with dots",
-        "max_runs: 3\nsweep: {model.alpha: [1, 2], split.seed: [1, 2]}": "4 runs, over the limit of 3",
+        "max_runs: 2\nsweep: {model.alpha: [1, 2, 3]}": "3 runs, over the limit of 2",
         "split: {}\nsplit: {}": "line 3: the key `split` appears twice",
         "terms: {stopwords: [a, true]}": "in quotes",
         "reduce: {dim: 5}": "negative features",

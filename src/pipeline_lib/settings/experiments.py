@@ -112,7 +112,8 @@ def _nest(dotted: str, value: Any) -> Raw:
 
 def _fill(raw: Raw) -> Raw:
     """Adds the defaults that depend on other keys. An empty block stands for its defaults."""
-    raw = {key: value for key, value in raw.items() if value is not None}
+    known = {field.name for field in fields(Settings)}
+    raw = {key: value for key, value in raw.items() if value is not None or key not in known}
     methods = DEFAULT_METHODS | ({"model": "ridge"} if raw.get("task") == "regress" else {})
     for block, method in methods.items():
         if isinstance(raw.get(block, {}), dict):
