@@ -93,6 +93,11 @@ class Dataset:
         return sum(count_rows(entry / "counts.parquet") for entry in self.groups.values())
 
     @cached_property
+    def dimensions(self) -> int:
+        """The length of the mean word vectors, or 0."""
+        return count_rows(self.means / "means.parquet") // len(self.lengths) if self.means else 0
+
+    @cached_property
     def lengths(self) -> Array:
         entry = next(iter(self.groups.values()), self.means)
         assert entry is not None

@@ -34,12 +34,14 @@ def thread_map(function: Callable[[A], B], items: Iterable[A]) -> Iterator[B]:
             yield pending.popleft().result()
 
 
-def fork_map(function: Callable[[A], B], items: Sequence[A]) -> Iterator[B]:
+def fork_map(
+    function: Callable[[A], B], items: Sequence[A], most: int | None = None
+) -> Iterator[B]:
     """`map` on forked processes, which inherit `function` and its data without a copy.
 
     For work that holds the GIL or, like liblinear, draws from one global random generator.
     """
-    workers = min(thread_count(), len(items))
+    workers = min(thread_count(), len(items), most or len(items))
     if workers <= 1:
         yield from map(function, items)
         return

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,6 +15,7 @@ from pipeline_lib.core.split import Split
 from pipeline_lib.core.tokens import TermCorpus, Tokens
 from pipeline_lib.errors import UserError
 from pipeline_lib.features.words import NgramCounter, document_frequencies, learn_ngrams
+from pipeline_lib.settings.features import fewest_documents
 
 Counter = tuple[Callable[[Tokens], csr_array], Strings]
 
@@ -24,11 +26,12 @@ def count_group(
     entry: Path,
     group: str,
     max_n: int,
-    min_df: int,
+    min_df: int | Literal["auto"],
     min_n: int = 1,
     phrases: Path | None = None,
 ) -> None:
     """Writes `counts.parquet`, `rows.parquet` and `terms.parquet`; for words, their trie too."""
+    min_df = fewest_documents(min_df, split.facts["n_train"])
     if group == "chars":
         count, names = _learn_chars(corpus, split, min_n, max_n, min_df)
     else:

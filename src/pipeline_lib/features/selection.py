@@ -16,7 +16,7 @@ from pipeline_lib.core.split import TEST
 from pipeline_lib.errors import UserError
 from pipeline_lib.features.scores import class_scores, overall_scores, p_values, telling_classes
 from pipeline_lib.features.tallies import Tally, tally_folds
-from pipeline_lib.settings.features import Select
+from pipeline_lib.settings.features import Select, fewest_documents
 from pipeline_lib.settings.recipes import Filter
 
 
@@ -64,12 +64,13 @@ def select_features(dataset: Dataset, filters: Sequence[Filter], entry: Path) ->
 def _select_for_fit(
     dataset: Dataset, tally: Tally, filters: Sequence[Filter], held_out: int, entry: Path
 ) -> list[dict[str, Any]]:
-    numeric = dataset.split.kind == "number"
+    numeric, n_train = dataset.split.kind == "number", dataset.split.facts["n_train"]
     scores_by = cache(lambda score: overall_scores(tally, score, numeric))
     within = cache(lambda bounds: _within_bounds(tally, bounds, dataset.widths))
     facts = []
     for number, item in enumerate(filters):
-        candidates, scores = within(item.bounds), scores_by(item.select.score)
+        bounds = tuple((fewest_documents(low, n_train), high) for low, high in item.bounds)
+        candidates, scores = within(bounds), scores_by(item.select.score)
         kept = choose(tally, scores, candidates, item.select)
         table = {"column": kept.astype(np.int32), "df": tally.df[kept].astype(np.int32)}
         if held_out == TEST:
@@ -95,6 +96,9 @@ def choose(tally: Tally, scores: Array, candidates: Array, select: Select) -> Ar
         classes = tally.both.shape[0]
         tests = 1 if classes == 2 and tally.targets.nnz == tally.targets.shape[0] else classes
         candidates = candidates[_significant(p_values(scores[candidates]), tests, select)]
+    if select.max_weights is not None:
+        most = max(select.max_weights // tally.both.shape[0], 1)
+        return np.asarray(candidates[_top(scores[candidates], min(select.keep or most, most))])
     if select.keep is None:
         return candidates
     rankings = class_scores(tally, select.score) if select.per_class else [scores]
@@ -136,4 +140,6 @@ def _describe(select: Select, counted: int, candidates: int, kept: int) -> dict[
     notes = []
     if select.keep is not None and select.keep > candidates:
         notes.append(f"`select.keep` was lowered from {select.keep:,} to the {kept:,} on offer.")
+    if select.max_weights and not select.p_value and kept < min(select.keep or counted, candidates):
+        notes.append(f"`select.max_weights` left {kept:,} of {candidates:,} features.")
     return {"candidates": candidates, "kept": kept, "notes": notes}

@@ -58,7 +58,7 @@ class Decision:
             chosen = above > 0
             if self.at_least_one:
                 empty = np.flatnonzero(~chosen.any(axis=1))
-                chosen[empty, condensed[empty].argmax(axis=1)] = True
+                chosen[empty, above[empty].argmax(axis=1)] = True
             labels = csr_array(chosen).astype(np.float64)
             margins = np.where(chosen, above, -above).min(axis=1).clip(0).astype(np.float64)
             confidence = sigmoid(margins)

@@ -1,6 +1,8 @@
 """SVMs, logistic regression, ridge and lasso, on scikit-learn's in-memory solvers."""
 
 import warnings
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import sklearn
@@ -8,8 +10,9 @@ from scipy.sparse import csr_array
 from sklearn import linear_model
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
+from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
-from pipeline_lib.core.arrays import Array, sum_pieces
+from pipeline_lib.core.arrays import Array
 from pipeline_lib.core.linear import Linear
 from pipeline_lib.core.parallel import fork_map
 from pipeline_lib.settings.models import Lasso, Logistic, Nbsvm, Ridge, Svm
@@ -18,34 +21,32 @@ Classifier = Svm | Nbsvm | Logistic
 Column = tuple[Array, float, Array | None]
 """One class's weights, bias and log-count ratios."""
 
-# liblinear's own default is 0.1 and scikit-learn's 0.0001, which takes longer for the same labels.
-TOLERANCE = 0.01
+# liblinear's own default. scikit-learn's 0.0001 takes three times as long for the same labels.
+DUAL_TOLERANCE = 0.1
+# This one is relative to the first gradient, so it cannot be as loose.
+PRIMAL_TOLERANCE = 1e-4
+# Dual coordinate descent needs passes in proportion to C x a row's squared length.
+EASY_DUAL = 20
 
 
 def fit_classifier(
     rows: csr_array | Array, targets: csr_array, settings: Classifier, exclusive: bool
 ) -> Linear:
     """Each class against the rest. Two `exclusive` classes need one fit between them."""
-    by_class = targets.tocsc()
+    problem = _Problem(rows, targets, settings, exclusive)
     pair = exclusive and targets.shape[1] == 2
-    totals = rows.sum(axis=0)
-
-    def fit_class(number: int) -> Column:
-        members = by_class[:, [number]].toarray()[:, 0] > 0
-        costs = None
-        if settings.class_weight:
-            costs = _balance(targets.indices if exclusive else members.astype(np.intp))
-        return _fit_one(rows, totals, members, costs, settings)
-
-    classes = [1] if pair else list(range(targets.shape[1]))
-    columns, biases, ratios = zip(*fork_map(fit_class, classes), strict=True)
-    weights, bias = np.stack(columns, axis=1), np.array(biases)
-    ratio = np.stack(ratios, axis=1) if isinstance(settings, Nbsvm) else None
+    classes = [1] if pair else range(targets.shape[1])
+    weights, bias = np.empty((len(classes), rows.shape[1]), np.float32), np.empty(len(classes))
+    ratio = np.empty_like(weights) if isinstance(settings, Nbsvm) else None
+    for place, column in enumerate(fork_map(problem.fit_class, classes)):
+        weights[place], bias[place], own_ratio = column
+        if ratio is not None:
+            ratio[place] = own_ratio
     if pair:
-        halves = np.array([-0.5, 0.5], np.float32)
-        weights, bias = weights * halves, bias * halves
+        halves = np.array([[-0.5], [0.5]], np.float32)
+        weights, bias = weights * halves, bias * halves[:, 0]
         ratio = None if ratio is None else ratio * np.sign(halves)
-    return Linear(weights, bias, np.zeros(len(bias)), ratio)
+    return Linear(weights.T, bias, np.zeros(len(bias)), None if ratio is None else ratio.T)
 
 
 def fit_regressor(rows: csr_array | Array, values: Array, settings: Ridge | Lasso) -> Linear:
@@ -55,8 +56,83 @@ def fit_regressor(rows: csr_array | Array, values: Array, settings: Ridge | Lass
         solver = linear_model.Ridge(settings.alpha)
     else:
         solver = linear_model.Lasso(settings.alpha, selection="random", random_state=0, tol=1e-3)
-    weights, bias = _solve(solver, rows, values, None)
-    return Linear(weights[:, None].astype(np.float32), np.array([bias]), np.zeros(1))
+    # The solvers' tolerances follow the size of the labels, which should not count their mean.
+    weights, bias = _solve(solver, _narrow(rows), values - values.mean(), None)
+    return Linear(
+        weights[:, None].astype(np.float32), bias + values.mean(keepdims=True), np.zeros(1)
+    )
+
+
+@dataclass
+class _Problem:
+    """What the fits of all classes share, worked out once."""
+
+    rows: csr_array | Array
+    targets: csr_array
+    settings: Classifier
+    exclusive: bool
+
+    def __post_init__(self) -> None:
+        self.rows = _narrow(self.rows)
+        self._by_class = self.targets.tocsc()
+
+    def fit_class(self, number: int) -> Column:
+        own = self._by_class.indices[slice(*self._by_class.indptr[number : number + 2])]
+        members = np.zeros(self.rows.shape[0], np.int8)
+        members[own] = 1
+        if len(own) in (0, len(members)) or self.rows.shape[1] == 0:
+            # A fold may lack a rare class, or have no feature left. An SVM's bias tends to this.
+            nothing = np.zeros(self.rows.shape[1], np.float32)
+            return nothing, 2 * members.mean() - 1, nothing
+        costs = None
+        if self.settings.class_weight:
+            costs = _balance(self.targets.indices if self.exclusive else members)
+        if not isinstance(self.settings, Nbsvm):
+            weights, bias = _solve(self._solver, self.rows, members, costs)
+            return weights.astype(np.float32), bias, None
+        ratio = _log_count_ratio(self.rows[own].sum(axis=0), self._totals, self.settings.alpha)
+        weights, bias = _solve(self._solver, self._scaled(ratio), members, costs)
+        return (weights * ratio).astype(np.float32), bias, ratio
+
+    def _scaled(self, ratio: Array) -> csr_array:
+        """The rows times `ratio`, at unit length. Each call overwrites the one before."""
+        rows, scaled = self.rows, self._scratch
+        assert isinstance(rows, csr_array)
+        ratio.astype(np.float64).take(rows.indices, out=scaled.data, mode="wrap")
+        scaled.data *= rows.data
+        inplace_csr_row_normalize_l2(scaled)
+        return scaled
+
+    @cached_property
+    def _scratch(self) -> csr_array:
+        rows = self.rows
+        assert isinstance(rows, csr_array)
+        return csr_array((np.empty(rows.nnz), rows.indices, rows.indptr), shape=rows.shape)
+
+    @cached_property
+    def _totals(self) -> Array:
+        return np.asarray(self.rows.sum(axis=0))
+
+    @cached_property
+    def _solver(self) -> sklearn.base.BaseEstimator:
+        settings, rows = self.settings, self.rows
+        values = rows.data if isinstance(rows, csr_array) else rows.ravel()
+        squared_length = 1 if isinstance(settings, Nbsvm) else values @ values / rows.shape[0]
+        l1 = isinstance(settings, Logistic) and settings.penalty == "l1"
+        dual = bool(not l1 and settings.C * squared_length <= EASY_DUAL)
+        shared = {"C": settings.C, "dual": dual, "random_state": 0}
+        shared["tol"] = DUAL_TOLERANCE if dual else PRIMAL_TOLERANCE
+        if isinstance(settings, Logistic):
+            return linear_model.LogisticRegression(l1_ratio=float(l1), solver="liblinear", **shared)
+        return LinearSVC(**shared)
+
+
+def _narrow(rows: csr_array | Array) -> csr_array | Array:
+    """The solvers take only 32-bit indices."""
+    if isinstance(rows, np.ndarray):
+        return rows
+    places = (part.astype(np.int32, copy=False) for part in (rows.indices, rows.indptr))
+    return csr_array((rows.data, *places), shape=rows.shape)
 
 
 def _balance(classes: Array) -> Array:
@@ -64,47 +140,17 @@ def _balance(classes: Array) -> Array:
     return np.asarray(len(classes) / (np.count_nonzero(sizes) * sizes[classes]))
 
 
-def _fit_one(
-    rows: csr_array | Array,
-    totals: Array,
-    members: Array,
-    costs: Array | None,
-    settings: Classifier,
-) -> Column:
-    nothing = np.zeros(rows.shape[1], np.float32)
-    if members.all() or not members.any() or rows.shape[1] == 0:
-        # A fold may lack a rare class, or have no feature left. The bias is what an SVM tends to.
-        return nothing, 2 * members.mean() - 1, nothing
-    if isinstance(settings, Logistic):
-        l1 = settings.penalty == "l1"
-        solver = linear_model.LogisticRegression(
-            C=settings.C, l1_ratio=float(l1), solver="liblinear", random_state=0
-        )
-    else:
-        solver = LinearSVC(C=settings.C, tol=TOLERANCE, random_state=0)
-    if not isinstance(settings, Nbsvm):
-        weights, bias = _solve(solver, rows, members, costs)
-        return weights.astype(np.float32), bias, None
-    assert isinstance(rows, csr_array)
-    ratio = _log_count_ratio(rows[np.flatnonzero(members)].sum(axis=0), totals, settings.alpha)
-    values = rows.data * ratio.take(rows.indices)
-    norms = np.sqrt(sum_pieces(values**2, rows.indptr))
-    values /= np.where(norms > 0, norms, 1).repeat(np.diff(rows.indptr))
-    scaled = csr_array((values, rows.indices, rows.indptr), shape=rows.shape)
-    weights, bias = _solve(solver, scaled, members, costs)
-    return (weights * ratio).astype(np.float32), bias, ratio
-
-
 def _log_count_ratio(own: Array, totals: Array, alpha: float) -> Array:
     """Wang and Manning (2012): ln of a feature's share inside the class over its share outside."""
-    inside, outside = own + alpha, totals - own + alpha
+    inside, outside = own + alpha, np.maximum(totals - own, 0) + alpha
     return np.asarray(np.log(inside / outside * (outside.sum() / inside.sum())), np.float32)
 
 
 def _solve(
     solver: sklearn.base.BaseEstimator, rows: csr_array | Array, labels: Array, costs: Array | None
 ) -> tuple[Array, float]:
-    with warnings.catch_warnings(), sklearn.config_context(assume_finite=True):
+    unchecked = sklearn.config_context(assume_finite=True, skip_parameter_validation=True)
+    with warnings.catch_warnings(), unchecked:
         warnings.simplefilter("ignore", ConvergenceWarning)
         solver.fit(rows, labels, sample_weight=costs)
     return solver.coef_.ravel(), float(np.ravel(solver.intercept_)[0])

@@ -15,14 +15,22 @@ Length = Annotated[int, Ge(1), Le(10)]
 class Counted(Block):
     """What the groups of counted features share."""
 
-    min_df: Count = 1
-    """The fewest training documents that a feature must occur in."""
+    min_df: Count | Literal["auto"] = 1
+    """The fewest training documents that a feature must occur in. `auto` is 1 for under 1,000
+    training documents, else 2, and from 300,000 on one in 100,000."""
     max_df: Share = 1.0
     """The largest share of training documents that it may occur in."""
     weight: Weight = "auto"
     """How a count becomes a value. `auto` picks what suits the model."""
     scale: Positive = 1.0
     """Multiplies the group's values. A larger scale regularizes the group less."""
+
+
+def fewest_documents(min_df: int | Literal["auto"], n_train: int) -> int:
+    """`min_df` as a count."""
+    if min_df != "auto":
+        return min_df
+    return 1 if n_train < 1000 else max(2, n_train // 100_000)
 
 
 @dataclass(frozen=True)
@@ -82,6 +90,8 @@ class Select(Block):
     """`mi` is expected mutual information (information gain); `pmi` is pointwise."""
     keep: Count | None = 10000
     """How many to keep, each scored by its best class. No limit if only `p_value` is set."""
+    max_weights: Count | None = None
+    """The most features x classes. It lowers `keep` for a corpus with very many classes."""
     per_class: bool = False
     """Whether `keep` counts for each class; the union is kept."""
     p_value: Share | None = None
@@ -92,6 +102,8 @@ class Select(Block):
     def __post_init__(self) -> None:
         if self.p_value is not None and self.score != "chi2":
             raise ValueError("`p_value` needs `score: chi2`")
+        if self.max_weights is not None and (self.score == "none" or self.per_class):
+            raise ValueError("`max_weights` needs a `score` to rank by, and `per_class: false`")
 
 
 @dataclass(frozen=True)

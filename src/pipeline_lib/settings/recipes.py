@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from pipeline_lib.settings.base import Block
 from pipeline_lib.settings.features import Reduce, Select
@@ -14,7 +15,7 @@ from pipeline_lib.settings.text import Mapping, Scanning
 class Filter:
     """Which counted features a model may use."""
 
-    bounds: tuple[tuple[int, float], ...]
+    bounds: tuple[tuple[int | Literal["auto"], float], ...]
     """`min_df` and `max_df` of each counted group."""
     select: Select
 

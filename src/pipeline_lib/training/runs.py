@@ -19,6 +19,7 @@ from pipeline_lib.settings.models import NaiveBayes
 from pipeline_lib.settings.recipes import Recipe
 from pipeline_lib.training.evaluation import Evaluation
 from pipeline_lib.training.fits import Fit
+from pipeline_lib.training.memory import fits_at_once
 
 
 def train_recipes(dataset: Dataset, select: Path, recipes: Sequence[Recipe], entry: Path) -> None:
@@ -53,10 +54,14 @@ def train_recipes(dataset: Dataset, select: Path, recipes: Sequence[Recipe], ent
         }
         return scores, [fitted | {"notes": own} for own in notes]
 
+    room = min(
+        fits_at_once(dataset, load_selection(select, recipe.filter, TEST), recipe)
+        for recipe in (recipes[places[0]] for places in sharing.values())
+    )
     _load_before_forking(dataset, recipes, again)
     evaluation = Evaluation(split)
     selected = json.loads((select / "select.json").read_bytes())
-    results = progress(fork_map(run_fit, tasks), len(tasks))
+    results = progress(fork_map(run_fit, tasks, room), len(tasks))
     for places in sharing.values():
         (final, fitted), *folds = (next(results) for _ in split.fits)
         for own, place in enumerate(places):
