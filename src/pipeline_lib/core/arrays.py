@@ -26,7 +26,8 @@ class BlockWriter:
         self._writer: pq.ParquetWriter | None = None
 
     def write(self, **columns: Any) -> None:
-        table = pa.table(columns)
+        # Arrow would take a polars series for a sequence, and convert it item by item.
+        table = pa.table({name: _as_arrow(values) for name, values in columns.items()})
         if self._writer is None:
             self._writer = pq.ParquetWriter(
                 self._path,
@@ -72,12 +73,16 @@ def as_strings(values: Any) -> Strings:
     """An Arrow array, a polars series or a list, as one Arrow array with 64-bit offsets."""
     if isinstance(values, list | tuple):
         return pa.array(values, pa.large_string())
-    values = values.to_arrow() if hasattr(values, "to_arrow") else values
+    values = _as_arrow(values)
     if values.type != pa.large_string():
         values = values.cast(pa.large_string())
     if isinstance(values, pa.ChunkedArray):
         return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
     return values
+
+
+def _as_arrow(values: Any) -> Any:
+    return values.to_arrow() if hasattr(values, "to_arrow") else values
 
 
 def read_blocks(path: Path, *names: str) -> Iterator[list[Array]]:

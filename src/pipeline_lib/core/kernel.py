@@ -17,5 +17,8 @@ def kernel(function: F) -> F:
 
 
 def inlined(function: F) -> F:
-    """A helper that is compiled into each kernel that calls it."""
-    return cast(F, numba.njit(inline="always", error_model="numpy")(function))
+    """A helper that is compiled into each kernel that calls it. It may not create arrays.
+
+    It keeps no reference counts, which for an array argument would cost more than its own work.
+    """
+    return cast(F, numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function))
