@@ -1,4 +1,4 @@
-# Reads documents. Writes tokens, a shard at a time, and the map from their words to terms.
+# Reads documents. Writes tokens, plain or tagged, a shard at a time, and the map from their words to terms.
 
 
 rule tokenize_text:
@@ -15,6 +15,22 @@ rule tokenize_text:
         job=job_of,
     script:
         "../scripts/tokenize_text.py"
+
+
+rule tag_text:
+    input:
+        parents_of,
+    output:
+        entry("tags"),
+    log:
+        entry("tags", LOG),
+    conda:
+        ENVIRONMENT
+    threads: share_of_cores
+    params:
+        job=job_of,
+    script:
+        "../scripts/tag_text.py"
 
 
 rule map_terms:

@@ -88,7 +88,7 @@ def _as_arrow(values: Any) -> Any:
 def read_blocks(path: Path, *names: str) -> Iterator[list[Array]]:
     with pq.ParquetFile(path) as file:
         for group in range(file.num_row_groups):
-            table = file.read_row_group(group, list(names), use_threads=False)
+            table = file.read_row_group(group, list(names) or None, use_threads=False)
             yield [column.to_numpy() for column in table.columns]
 
 

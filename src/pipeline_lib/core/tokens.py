@@ -1,7 +1,7 @@
 """Text as integers."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from pipeline_lib.core.arrays import (
     Array,
     BlockWriter,
     Strings,
+    look_up,
     offsets_of,
     read_blocks,
     read_strings,
@@ -36,6 +37,10 @@ class Tokens:
     """uint8, what lies before each token. Every document starts with SENTENCE."""
     offsets: Array
     """int64, where each document starts, and where the last one ends."""
+    beside: Array | None = None
+    """int32, a second term that each token counts towards, such as its hypernym, or GAP."""
+    marks: Array | None = None
+    """What a stage has asked to know about each token's word."""
 
     @property
     def documents(self) -> int:
@@ -48,9 +53,8 @@ class Tokens:
     def between(self, start: int, stop: int) -> "Tokens":
         """A run of documents, without a copy."""
         span = slice(self.offsets[start], self.offsets[stop])
-        return Tokens(
-            self.ids[span], self.breaks[span], self.offsets[start : stop + 1] - span.start
-        )
+        offsets = self.offsets[start : stop + 1] - span.start
+        return Tokens(offsets=offsets, **{name: row[span] for name, row in self._rows().items()})
 
     def keep(self, documents: Array) -> "Tokens":
         """The documents that a mask marks."""
@@ -58,16 +62,28 @@ class Tokens:
             return self
         sizes = np.diff(self.offsets)
         kept = np.repeat(documents, sizes)
-        return Tokens(self.ids[kept], self.breaks[kept], offsets_of(sizes[documents]))
+        rows = {name: row[kept] for name, row in self._rows().items()}
+        return Tokens(offsets=offsets_of(sizes[documents]), **rows)
+
+    def renumbered(self, table: Array) -> "Tokens":
+        """The same tokens in another vocabulary. `table` gives each id's new one, or GAP."""
+        beside = None if self.beside is None else look_up(table, self.beside)
+        return Tokens(look_up(table, self.ids), self.breaks, self.offsets, beside, self.marks)
+
+    def _rows(self) -> dict[str, Array]:
+        """The arrays that hold a value for each token."""
+        return {
+            name: row for name, row in vars(self).items() if name != "offsets" and row is not None
+        }
 
 
 def join(blocks: Sequence[Tokens]) -> Tokens:
     if len(blocks) == 1:
         return blocks[0]
+    rows = [block._rows() for block in blocks]
     return Tokens(
-        np.concatenate([block.ids for block in blocks]),
-        np.concatenate([block.breaks for block in blocks]),
-        offsets_of(np.concatenate([np.diff(block.offsets) for block in blocks])),
+        offsets=offsets_of(np.concatenate([np.diff(block.offsets) for block in blocks])),
+        **{name: np.concatenate([own[name] for own in rows]) for name in rows[0]},
     )
 
 
@@ -97,6 +113,8 @@ class TermCorpus:
 
     shards: tuple[Path, ...]
     entry: Path
+    marks_of: Callable[[Path], Array] | None = None
+    """Gives a value for each word of a shard, which its tokens then carry as `marks`."""
 
     @cached_property
     def terms(self) -> Strings:
@@ -113,14 +131,19 @@ class TermCorpus:
 
     def _stored_blocks(self, documents: Array | None) -> Iterator[Tokens]:
         first = 0
-        maps = read_blocks(self.entry / "maps.parquet", "term")
-        for shard, (term_of,) in zip(self.shards, maps, strict=True):
+        # Every column: each word's term, then the term beside it if there is one.
+        maps = read_blocks(self.entry / "maps.parquet")
+        for shard, columns in zip(self.shards, maps, strict=True):
+            tables = dict(zip(("ids", "beside"), columns, strict=False))
+            if self.marks_of:
+                tables["marks"] = self.marks_of(shard)
             for block in read_tokens(shard):
                 kept = block
                 if documents is not None:
                     kept = block.keep(documents[first : first + block.documents])
                 first += block.documents
-                yield replace(kept, ids=term_of.take(kept.ids))
+                rows = {name: table.take(kept.ids) for name, table in tables.items()}
+                yield Tokens(breaks=kept.breaks, offsets=kept.offsets, **rows)
 
 
 def _even_blocks(blocks: Iterable[Tokens]) -> Iterator[Tokens]:

@@ -23,9 +23,8 @@ class NgramCounter:
     ngrams: Ngrams
 
     def count(self, tokens: Tokens) -> csr_array:
-        levels = [self._columns.take(nodes) for nodes in self.nodes(tokens)]
-        columns = levels[0] if len(levels) == 1 else np.stack(levels, axis=1).ravel()
-        return bag_matrix(columns, tokens.offsets * len(levels), self._width)
+        levels = [self._columns.take(nodes) for nodes in (*self.nodes(tokens), *_beside(tokens))]
+        return _bag_levels(levels, tokens, self._width)
 
     def nodes(self, tokens: Tokens) -> list[Array]:
         """For n = 1, 2, ...: the node of the n-gram that ends at each token, or -1."""
@@ -56,6 +55,17 @@ def bag_matrix(columns: Array, offsets: Array, width: int) -> csr_array:
     return csr_array((counts, distinct, starts), shape=(len(offsets) - 1, width))
 
 
+def _beside(tokens: Tokens) -> list[Array]:
+    """Terms that count beside the tokens' own, and join no n-gram."""
+    return [] if tokens.beside is None else [tokens.beside]
+
+
+def _bag_levels(levels: list[Array], tokens: Tokens, width: int) -> csr_array:
+    """`bag_matrix` for several columns at each token."""
+    columns = levels[0] if len(levels) == 1 else np.stack(levels, axis=1).ravel()
+    return bag_matrix(columns, tokens.offsets * len(levels), width)
+
+
 def document_frequencies(matrices: Iterator[csr_array], width: int) -> Array:
     frequencies = np.zeros(width, np.int64)
     for matrix in matrices:
@@ -77,7 +87,9 @@ def learn_ngrams(
     which extends only the n-grams that the pass before it kept.
     """
     width = len(terms)
-    unigrams = thread_map(lambda block: bag_matrix(block.ids, block.offsets, width), blocks())
+    unigrams = thread_map(
+        lambda block: _bag_levels([block.ids, *_beside(block)], block, width), blocks()
+    )
     ngrams = Ngrams(terms, (), document_frequencies(unigrams, width) >= min_df)
     heads = phrases[:, 0].astype(np.int64)
     for n in range(2, max(max_n, phrases.shape[1]) + 1):

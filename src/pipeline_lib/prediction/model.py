@@ -1,6 +1,6 @@
 """A saved model: everything between a text and its label."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,6 @@ from scipy.sparse import csr_array
 from pipeline_lib.core.arrays import (
     Array,
     Strings,
-    look_up,
     positions_in,
     read_columns,
     read_strings,
@@ -97,8 +96,8 @@ class Model:
         tokens, terms = terms_of(texts, self.scanning, self.mapping)
         counts, means = [], None
         if self.words:
-            known = look_up(positions_in(terms, self.words.ngrams.terms), tokens.ids)
-            counts.append(self.words.count(replace(tokens, ids=known)))
+            known = tokens.renumbered(positions_in(terms, self.words.ngrams.terms))
+            counts.append(self.words.count(known))
         if self.chars:
             counts.append(count_chars(tokens, spell(terms, *self.chars)[0]))
         if self.vectors:

@@ -11,6 +11,7 @@ from pipeline_lib.results.leaderboard import write_leaderboard
 from pipeline_lib.results.ranking import Scored, choose_best, choose_overall, score_run
 from pipeline_lib.results.summary import write_summary
 from pipeline_lib.results.supervised import export_supervised
+from pipeline_lib.results.text import export_text
 from pipeline_lib.settings.recipes import PlannedRun
 
 
@@ -45,6 +46,7 @@ def _export(
     else:
         link(planned.folder, folder)
         (folder / "metrics.json").unlink()
+    notes = [*export_text(planned, folder), *notes]
     names = {"experiment": planned.run.experiment, "run": planned.run.name}
     metrics = {key: value for key, value in run.metrics.items() if key not in ("columns", "filter")}
     notes = [*metrics.get("notes", []), *notes]

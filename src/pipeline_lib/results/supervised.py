@@ -81,7 +81,7 @@ def _write_model(
     facts = {
         "model": plain(settings.model),
         "scanning": plain(planned.scanning),
-        "mapping": plain(planned.mapping),
+        "mapping": read_json(entries["terms"] / "mapping.json"),
         "groups": {name: len(kept) for name, kept in columns.items()},
         "chars": plain(settings.features.chars),
     }

@@ -13,6 +13,7 @@ ALIASES = {"nb": "no", "iw": "he", "in": "id", "fil": "tl"}
 ELIDING = {"fr", "it", "ca", "oc"}
 DOTLESS_I = {"tr", "az"}
 # The libraries' own names for languages.
+STOP_LIST_CODES = {"nn": "no", "bs": "hr"}
 STEMMER_CODES = {"nn": "no"}
 LEMMATIZER_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
 
@@ -47,11 +48,26 @@ def lemmatizer_languages() -> set[str]:
 def builtin_stopwords(language: str) -> set[str]:
     """Our own short list for English, which keeps negations; stopwords-iso's for the rest."""
     if language == "en":
-        return set((files(__package__) / "stopwords_en.txt").read_text("utf-8").split())
+        return _bundled("stopwords_en.txt")
     import stopwordsiso
 
-    require(language, set(stopwordsiso.langs()), "stop list", "Give `terms.stopwords` a file")
-    return set(stopwordsiso.stopwords(language))
+    codes = {*stopwordsiso.langs(), *STOP_LIST_CODES}
+    require(language, codes, "stop list", "Give `terms.stopwords` a file")
+    return set(stopwordsiso.stopwords(STOP_LIST_CODES.get(language, language)))
+
+
+def function_words(language: str) -> set[str] | None:
+    """The stop list with the negations and others that it spares; None if there is no list."""
+    if language == "en":
+        return builtin_stopwords("en") | _bundled("function_words_en.txt")
+    try:
+        return builtin_stopwords(language)
+    except UserError:
+        return None
+
+
+def _bundled(name: str) -> set[str]:
+    return set((files(__package__) / name).read_text("utf-8").split())
 
 
 def require(language: str, available: set[str], step: str, mend: str) -> None:

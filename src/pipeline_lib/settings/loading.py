@@ -15,13 +15,22 @@ Raw = dict[str, Any]
 PATHS = {
     "corpus.path",
     "corpus.test",
+    "phrases.stopwords",
     "terms.stopwords",
     "terms.thesaurus",
     "terms.wordnet",
     "vectors.tests",
     "vectors.path",
 }
-LISTS = {"corpus.path", "corpus.test", "corpus.text", "terms.pos", "vectors.tests"}
+LISTS = {
+    "corpus.path",
+    "corpus.test",
+    "corpus.text",
+    "terms.pos",
+    "phrases.patterns",
+    "vectors.tests",
+}
+WORD_LISTS = {"terms.stopwords", "phrases.stopwords"}
 SWITCHES = {"report", "reduce", "features.words", "features.chars", "features.vectors"}
 TRUTH = {"yes": True, "on": True, "no": False, "off": False}
 
@@ -105,12 +114,16 @@ def _tidy_value(key: str, value: Any, folders: list[Path]) -> Any:
         value = {"path": value}
     if key == "corpus.language" and value is False:
         return "no"
-    if (key in SWITCHES or key == "terms.stopwords") and isinstance(value, str):
+    if (key in SWITCHES or key in WORD_LISTS) and isinstance(value, str):
         value = TRUTH.get(value.lower(), value)
     if key in SWITCHES and isinstance(value, bool):
         return {} if value else None
-    if key in PATHS and not (key == "terms.stopwords" and isinstance(value, list)):
+    if key in PATHS and not (key in WORD_LISTS and isinstance(value, list)):
         value = _absolute(value, folders)
+    if key == "terms.tagger" and isinstance(value, str):
+        # A bare word that names no folder is an installed package.
+        path = _absolute(value, folders)
+        return value if value.isidentifier() and not os.path.isdir(path) else path
     if key in LISTS:
         return value if value is None or isinstance(value, list) else [value]
     if isinstance(value, dict):

@@ -1,76 +1,103 @@
-"""Maps words to terms: spelling, case, stop words, stems and lemmas. Each word is seen once."""
+"""Maps words to terms, step by step. Each distinct word is seen once."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import lru_cache
 
 import polars as pl
 
-from pipeline_lib.settings.languages import DOTLESS_I, LEMMATIZER_CODES, STEMMER_CODES
+from pipeline_lib.settings.languages import function_words
 from pipeline_lib.settings.text import Mapping
+from pipeline_lib.text.normalizers import lemmas, stems
+from pipeline_lib.text.spelling import clean, is_listed, lower, split_tagged
+from pipeline_lib.text.wordnet import with_wordnet
 
-# Soft hyphens, joiners, direction marks, variation selectors and byte-order marks.
-INVISIBLE = r"[\u00ad\u200d-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"
 NUMBER = r"^[\p{N}.,]*\p{N}$"
 
 
 def map_words(words: pl.Series, mapping: Mapping) -> pl.Series:
     """The term of each word; null for a word that is removed."""
+    *_, (_, mapped) = map_steps(words, mapping)
+    return mapped["term"]
+
+
+def map_steps(words: pl.Series, mapping: Mapping) -> Iterator[tuple[str, pl.DataFrame]]:
+    """Each active step's name, and each word's `term` after it, which is null once it is removed.
+
+    The last step may add the column `beside`.
+    """
+    language = mapping.language
+    tags = in_context = None
+    if mapping.tagged:
+        words, tags, in_context = split_tagged(words).get_columns()
     words = clean(words)
-    lowered = lower(words, mapping.language)
-    removed = words == ""
+    lowered = lower(words, language)
+    terms, kept = lowered if mapping.lowercase else words, words != ""
+
+    def state(**columns: pl.Series) -> pl.DataFrame:
+        columns = {"term": terms} | columns
+        return pl.select(pl.when(kept).then(value).alias(name) for name, value in columns.items())
+
+    yield "lowercase" if mapping.lowercase else "spelling", state()
     if not mapping.numbers:
-        removed |= words.str.contains(NUMBER)
+        kept &= ~words.str.contains(NUMBER)
+        yield "numbers", state()
     if mapping.stopwords:
-        stopwords = lower(clean(pl.Series(mapping.stopwords)), mapping.language)
-        removed |= lowered.is_in(stopwords.implode())
-    terms = lowered if mapping.lowercase else words
+        kept &= ~is_listed(lowered, mapping.stopwords, language)
+        yield "stopwords", state()
+    if mapping.pos and tags is not None:
+        kept &= tags.is_in(mapping.pos).fill_null(True)
+        yield "pos", state()
+    if mapping.normalize != "none":
+        terms = _normalize(words, terms, mapping, in_context)
+        yield mapping.normalize, state()
+    if mapping.hypernyms or mapping.thesaurus:
+        table = _thesaurus(with_wordnet(mapping))
+        if mapping.hypernyms:
+            bases = terms if mapping.normalize == "lemma" else lemmas(words, language, in_context)
+            found = _look_up(lower(bases, language), table, "word")
+            found = found.set(~_may_be_noun(lowered, tags), None)
+        else:
+            found = _look_up(lowered, table, "word").fill_null(_look_up(terms, table, "term"))
+        step = "hypernyms" if mapping.hypernyms else "thesaurus"
+        if mapping.beside:
+            yield step, state(beside=found.set(found.eq_missing(terms), None))
+        else:
+            yield step, state(term=found.fill_null(terms))
+
+
+def _normalize(
+    words: pl.Series, cased: pl.Series, mapping: Mapping, in_context: pl.Series | None = None
+) -> pl.Series:
+    """`words` are in their own case, and `cased` in the case that terms have."""
     if mapping.normalize == "stem":
-        terms = _map_distinct(terms, _stemmer(mapping.language))
-    elif mapping.normalize == "lemma":
-        # Case tells a lemmatizer a name from a noun, so it goes last.
-        lemmas = clean(_map_distinct(words, _lemmatizer(mapping.language)))
-        terms = lower(lemmas, mapping.language) if mapping.lowercase else lemmas
-    return pl.select(pl.when(~removed).then(terms).alias("term")).to_series()
+        return stems(cased, mapping.language)
+    if mapping.normalize == "none":
+        return cased
+    found = lemmas(words, mapping.language, in_context)
+    return lower(found, mapping.language) if mapping.lowercase else found
 
 
-def clean(words: pl.Series) -> pl.Series:
-    """One spelling for what looks the same: composed accents and a plain apostrophe."""
-    wide = (words.str.len_bytes() != words.str.len_chars()).arg_true()
-    if wide.is_empty():
-        return words
-    cleaned = (
-        words.gather(wide).str.replace_all(INVISIBLE, "").str.replace_all("[\u2019\u02bc]", "'")
-    )
-    return words.clone().scatter(wide, cleaned.str.normalize("NFC"))
+def _may_be_noun(lowered: pl.Series, tags: pl.Series | None) -> pl.Series:
+    # WordNet knows `does` as deer and `in` as an inch.
+    possible = ~is_listed(lowered, function_words("en") or (), "en")
+    return possible if tags is None else possible & (tags == "NOUN").fill_null(True)
 
 
-def lower(words: pl.Series, language: str) -> pl.Series:
-    # Unicode lowers a dotted capital I to an i with a second, combining dot.
-    capitals = {"\u0130": "i"} | ({"I": "\u0131"} if language in DOTLESS_I else {})
-    return words.str.replace_many(list(capitals), list(capitals.values())).str.to_lowercase()
+@lru_cache(maxsize=4)
+def _thesaurus(mapping: Mapping) -> pl.DataFrame:
+    """Each entry's `word` in lower case, that word's `term`, and the `target` as a term."""
+    entries = clean(pl.Series(mapping.thesaurus)).str.splitn("\t", 2).struct.unnest()
+    words, targets = entries.get_columns()
+
+    def as_terms(words: pl.Series) -> pl.Series:
+        cased = lower(words, mapping.language) if mapping.lowercase else words
+        untagged = words.clear(len(words)) if mapping.tagged else None
+        return _normalize(words, cased, mapping, untagged)
+
+    table = pl.DataFrame({"word": lower(words, mapping.language), "target": as_terms(targets)})
+    return table if mapping.hypernyms else table.with_columns(term=as_terms(words))
 
 
-def _map_distinct(words: pl.Series, function: Callable[[list[str]], list[str]]) -> pl.Series:
-    distinct = words.unique()
-    results = pl.Series(function(distinct.to_list()), dtype=pl.String)
-    mapped = words.replace_strict(distinct, results, return_dtype=pl.String)
-    return mapped.zip_with(mapped != "", words)
-
-
-def _stemmer(language: str) -> Callable[[list[str]], list[str]]:
-    import Stemmer
-
-    stem: Callable[[list[str]], list[str]]
-    stem = Stemmer.Stemmer(STEMMER_CODES.get(language, language), 0).stemWords
-    return stem
-
-
-def _lemmatizer(language: str) -> Callable[[list[str]], list[str]]:
-    import simplemma
-
-    lemmatize = simplemma.Lemmatizer(cache_max_size=0).lemmatize
-    code = LEMMATIZER_CODES.get(language, language)
-    # simplemma turns `don't` into `do`, which reverses the meaning.
-    return lambda words: [
-        word if not word or word.lower().endswith("n't") else lemmatize(word, code)
-        for word in words
-    ]
+def _look_up(keys: pl.Series, table: pl.DataFrame, column: str) -> pl.Series:
+    table = table.unique(column, keep="first")
+    return keys.replace_strict(table[column], table["target"], default=None, return_dtype=pl.String)
