@@ -1,0 +1,1 @@
+"""Word vectors: counting, training, testing and querying."""

@@ -1,0 +1,10 @@
+"""Scales, tests and exports the runs that share a training."""
+
+from pipeline_lib.cache.jobs import running
+
+with running(snakemake.params.job, snakemake.threads) as job:
+    from pipeline_lib.plan.word_tests import read_word_test
+    from pipeline_lib.results.embeddings import finish_vectors
+
+    tests = {content: read_word_test(path) for content, path in job.context["files"].items()}
+    finish_vectors(job.parent("trained"), **job.settings, tests=tests, entry=job.folder)
