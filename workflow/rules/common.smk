@@ -3,12 +3,16 @@
 # A job writes one cache entry, `results/cache/<stage>/<key>/`. The key covers all that shapes the
 # entry, so a job is due exactly when its manifest is missing.
 
+import os
 import sys
 from pathlib import Path
 
 from pipeline_lib.cache.entries import LOG, MANIFEST
+from pipeline_lib.cache.locks import OWN_TICKET, TICKET
 from pipeline_lib.errors import UserError
-from pipeline_lib.plan.project import drop_damaged, load_config, make_plan
+from pipeline_lib.plan.due import Due, begin_run, load_shared, preview_run
+from pipeline_lib.plan.project import load_config, make_plan
+from pipeline_lib.plan.resources import cluster_threads, local_threads, memory_mb
 from pipeline_lib.settings.loading import load_overrides
 
 ROOT = Path(str(workflow.current_basedir)).parents[1]
@@ -27,15 +31,20 @@ def read_plan():
         files = [own if own.exists() else ROOT / own]
     folders = [Path(workflow.workdir_init), Path.cwd()]
     settings = load_config(files, load_overrides(dict(overrides), folders))
-    plan = make_plan(settings, RESULTS, ROOT / "workflow")
-    drop_damaged(plan)
-    return plan
+    return make_plan(settings, RESULTS, ROOT / "workflow")
 
 
+if workflow.is_main_process:
+    os.environ[TICKET] = OWN_TICKET
 try:
-    PLAN = read_plan()
+    PLAN = (not workflow.is_main_process and load_shared(RESULTS)) or read_plan()
 except UserError as error:
     sys.exit(f"Error: {error}")
+DUE = None
+
+
+envvars:
+    TICKET,
 
 
 wildcard_constraints:
@@ -50,12 +59,41 @@ def job_of(wildcards):
     return PLAN.jobs[wildcards.key]
 
 
+def find_due():
+    """Locks on first use, since Snakemake reads the rules before it says what it will do."""
+    global DUE
+    if DUE is None and not workflow.is_main_process:
+        DUE = Due(PLAN.jobs)
+    elif DUE is None and (workflow.executor_plugin is None or workflow.dryrun):
+        DUE = preview_run(PLAN)
+    elif DUE is None:
+        if workflow.touch:
+            sys.exit("Error: --touch cannot make cache entries, and no file's time decides a run.")
+        try:
+            DUE = begin_run(PLAN, share=workflow.non_local_exec)
+        except UserError as error:
+            sys.exit(f"Error: {error}")
+        workflow.iocache.clear()
+    return DUE
+
+
 def parents_of(wildcards):
-    roles = job_of(wildcards).parents.values()
-    return [ancient(f"{folder}/{MANIFEST}") for folders in roles for folder in folders]
+    job, due, asked = job_of(wildcards), find_due(), workflow.dag_settings
+    forced = asked.forceall or asked.forcerun or asked.forcetargets or asked.until
+    # A whole entry needs nothing. So Snakemake neither looks above it nor redoes it after a parent.
+    if job.key not in due.jobs and workflow.executor_plugin and not forced:
+        return []
+    folders = [folder for folders in job.parents.values() for folder in folders]
+    folders += due.extra if job is PLAN.target else ()
+    return [ancient(f"{folder}/{MANIFEST}") for folder in dict.fromkeys(folders)]
 
 
 def share_of_cores(wildcards):
-    """Jobs of one stage tend to be due together, so they divide the cores among them."""
-    stage = job_of(wildcards).stage
-    return max(1, workflow.cores // sum(job.stage == stage for job in PLAN.jobs.values()))
+    if workflow.non_local_exec or workflow.remote_exec:
+        return cluster_threads(job_of(wildcards))
+    return local_threads(job_of(wildcards), find_due().jobs.values(), workflow.cores)
+
+
+def memory_of(wildcards, threads, attempt):
+    """Only a cluster, or `--resources mem_mb=...`, acts on it. Each retry doubles it."""
+    return memory_mb(job_of(wildcards), threads) << (attempt - 1)

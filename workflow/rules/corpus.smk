@@ -11,6 +11,8 @@ rule read_corpus:
     conda:
         ENVIRONMENT
     threads: share_of_cores
+    resources:
+        mem_mb=memory_of,
     params:
         job=job_of,
     script:
@@ -27,6 +29,8 @@ rule split_documents:
     conda:
         ENVIRONMENT
     threads: 1
+    resources:
+        mem_mb=memory_of,
     params:
         job=job_of,
     script:

@@ -11,6 +11,8 @@ rule count_features:
     conda:
         ENVIRONMENT
     threads: share_of_cores
+    resources:
+        mem_mb=memory_of,
     params:
         job=job_of,
     script:
@@ -27,6 +29,8 @@ rule average_vectors:
     conda:
         ENVIRONMENT
     threads: share_of_cores
+    resources:
+        mem_mb=memory_of,
     params:
         job=job_of,
     script:
@@ -43,6 +47,8 @@ rule select_features:
     conda:
         ENVIRONMENT
     threads: share_of_cores
+    resources:
+        mem_mb=memory_of,
     params:
         job=job_of,
     script:
@@ -59,6 +65,8 @@ rule train_models:
     conda:
         ENVIRONMENT
     threads: share_of_cores
+    resources:
+        mem_mb=memory_of,
     params:
         job=job_of,
     script:

@@ -11,6 +11,8 @@ rule collect_results:
     conda:
         ENVIRONMENT
     threads: share_of_cores
+    resources:
+        mem_mb=memory_of,
     params:
         job=job_of,
     script:
@@ -24,9 +26,12 @@ rule publish_results:
         entry("publish"),
     log:
         entry("publish", LOG),
+    localrule: True
     conda:
         ENVIRONMENT
     threads: 1
+    resources:
+        mem_mb=memory_of,
     params:
         job=job_of,
     script:

@@ -35,13 +35,14 @@ class Terminal(logging.Filter):
 
     def __init__(self):
         self.mistakes = Mistakes(PLAN, WORKING)
-        self.started = self.failed = False
+        self.started = self.failed = self.stopped = False
         self.tables = 0
 
     def filter(self, record):
         event, message = get_event(record), str(record.msg)
         self.started |= event == LogEvent.WORKFLOW_STARTED
         self.failed |= record.levelno >= logging.ERROR
+        self.stopped |= message.startswith("Terminating processes on user request")
         if workflow.output_settings.verbose:
             return True
         if event == LogEvent.JOB_INFO and (workflow.dryrun or not workflow.local_exec):
@@ -53,7 +54,7 @@ class Terminal(logging.Filter):
             self.tables += 1
             return workflow.dryrun and self.tables == 1
         if self.failed:
-            return not self.mistakes.found()
+            return not (self.stopped or self.mistakes.found())
         return not message.startswith("Complete log")
 
     def announce(self, job):
@@ -62,7 +63,11 @@ class Terminal(logging.Filter):
             print(f"{'Due' if workflow.dryrun else 'Submitting'}: {job.title}", file=sys.stderr)
 
     def close(self):
-        for message in self.mistakes.found():
+        if self.stopped:
+            print("Stopped. The same command carries on from here.", file=sys.stderr)
+        if self.stopped or not DUE:
+            return
+        for message in self.mistakes.found() if self.failed else ():
             print(message, file=sys.stderr)
         if self.started and not (self.failed or workflow.dryrun or SILENT):
             sys.stderr.write(closing_words(PLAN, WORKING, Path(workflow.workdir_init)))

@@ -11,6 +11,8 @@ rule tokenize_text:
     conda:
         ENVIRONMENT
     threads: share_of_cores
+    resources:
+        mem_mb=memory_of,
     params:
         job=job_of,
     script:
@@ -43,6 +45,8 @@ rule map_terms:
     conda:
         ENVIRONMENT
     threads: share_of_cores
+    resources:
+        mem_mb=memory_of,
     params:
         job=job_of,
     script:

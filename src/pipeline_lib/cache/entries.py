@@ -10,11 +10,16 @@ MANIFEST = "done.json"
 LOG = "log.txt"
 
 
-def write_json(path: Path, value: Any) -> None:
+def write_json(path: Path, value: Any, indent: int | None = 1) -> None:
     """Writes under a temporary name and renames, so no reader sees half a file."""
     partial = path.with_name(f".{path.name}.{os.getpid()}")
-    partial.write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
-    partial.replace(path)
+    text = json.dumps(value, indent=indent, ensure_ascii=False) + "\n"
+    try:
+        # A file name that is not UTF-8 holds lone surrogates, which this writes as JSON's escapes.
+        partial.write_text(text, encoding="utf-8", errors="backslashreplace")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def read_json(path: Path) -> Any:
@@ -33,13 +38,19 @@ def seal(folder: Path, facts: dict[str, Any]) -> None:
     write_json(folder / MANIFEST, facts | {"files": sizes})
 
 
-def is_whole(manifest: Path, folder: Path) -> bool:
-    """Whether `folder` holds every file that `manifest` lists, at its size."""
+def is_whole(folder: Path) -> bool:
+    """Whether an entry holds every file that its manifest lists, as it was sealed."""
     try:
-        sizes = read_json(manifest)["files"]
-        return all(os.path.getsize(f"{folder}/{name}") == size for name, size in sizes.items())
-    except (OSError, ValueError, KeyError):
+        sealed = os.stat(f"{folder}/{MANIFEST}").st_mtime_ns
+        for name, size in read_json(folder / MANIFEST)["files"].items():
+            status = os.stat(f"{folder}/{name}")
+            # A file with a second name can be edited through that one. Other files' times say
+            # nothing, since copying a project changes them.
+            if status.st_size != size or (status.st_nlink > 1 and status.st_mtime_ns > sealed):
+                return False
+    except (OSError, ValueError, LookupError, TypeError):
         return False
+    return True
 
 
 def link(source: Path, target: Path) -> None:
@@ -48,12 +59,20 @@ def link(source: Path, target: Path) -> None:
         for child in source.iterdir():
             if child.name not in (MANIFEST, LOG):
                 link(child, target / child.name)
-        return
+    else:
+        link_file(source, target)
+
+
+def link_file(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
-        os.link(source, target)
+        os.link(source, target, follow_symlinks=False)
+    except FileExistsError:
+        # Copying onto it could write through to another entry's file.
+        target.unlink()
+        link_file(source, target)
     except OSError:
-        shutil.copyfile(source, target)
+        shutil.copy2(source, target, follow_symlinks=False)
 
 
 def remove(path: Path) -> None:

@@ -3,17 +3,20 @@
 import dataclasses
 import gc
 import os
-import resource
 import sys
 import time
+import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pipeline_lib.cache.entries import LOG, remove, seal
-from pipeline_lib.errors import UserError
+from pipeline_lib.cache.entries import LOG, MANIFEST, remove, seal
+from pipeline_lib.cache.failures import STARTED, explain
+from pipeline_lib.cache.locks import join_run
+from pipeline_lib.cache.process import PeakMemory, end_with_run, tune_process
+from pipeline_lib.cache.stamps import Seen, watching
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Job:
     """What the job needs but the key leaves out, such as where a file lies today."""
     corpus_bytes: int
     """The size of the text behind the job, for estimates of memory."""
+    watched: dict[str, Seen] = field(default_factory=dict)
+    """The user's files that the job reads, as they were when the key was made."""
 
     def parent(self, role: str) -> Path:
         (folder,) = self.parents[role]
@@ -40,9 +45,7 @@ class Job:
 def plain(value: Any) -> Any:
     """Settings as JSON's types."""
     if dataclasses.is_dataclass(value):
-        return {
-            field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)
-        }
+        return {part.name: plain(getattr(value, part.name)) for part in dataclasses.fields(value)}
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -56,38 +59,42 @@ def running(job: Job, threads: int) -> Iterator[Job]:
 
     Import numeric libraries inside the body: they read their thread limits when they load.
     """
-    _tune_process(threads)
+    cache = job.folder.parents[1]
+    tune_process(threads)
+    if ticket := join_run(cache):
+        end_with_run(ticket)
     terminal = os.environ.get("LEXMILL_TERMINAL")
     if terminal != "silent":
         sys.stderr.write(f"{job.title}\n")
         os.environ["LEXMILL_TITLE"] = job.title
-    started = time.perf_counter()
-    job.folder.mkdir(parents=True, exist_ok=True)
-    for leftover in job.folder.iterdir():
-        remove(leftover)
+    started, memory = time.perf_counter(), PeakMemory(threads)
     try:
-        yield job
-    except UserError as error:
-        (job.folder / LOG).write_text(f"Error: {error}\n", encoding="utf-8")
-        # Where the workflow shapes the terminal, it ends the run with the log's message.
-        sys.exit(1 if terminal else f"Error: {error}")
-    seconds = round(time.perf_counter() - started, 3)
-    (job.folder / LOG).write_text(f"{job.title}: {seconds} s\n", encoding="utf-8")
-    facts = {"title": job.title, "seconds": seconds, "peak_mb": _peak_mb(), "threads": threads}
-    seal(job.folder, facts | {"settings": plain(job.settings)})
+        _reset(job.folder, f"{STARTED}{job.title}")
+        with watching(job.watched):
+            yield job
+        seconds = round(time.perf_counter() - started, 3)
+        (job.folder / LOG).write_text(f"{job.title}: {seconds} s\n", encoding="utf-8")
+        facts = {"title": job.title, "seconds": seconds, "peak_mb": memory.megabytes()}
+        seal(job.folder, facts | {"threads": threads, "settings": plain(job.settings)})
+    except KeyboardInterrupt:
+        os._exit(130)
+    # A panic in polars is no `Exception`.
+    except BaseException as error:
+        message = explain(error, job.title, cache.parent)
+        # Half an entry is of no use, and on a full disk Snakemake needs the room to end properly.
+        with suppress(OSError):
+            _reset(job.folder, f"Error: {message}" if message else traceback.format_exc())
+            # Where the workflow shapes the terminal, it ends the run with the log's message.
+            if message and terminal:
+                sys.exit(1)
+        if message:
+            sys.exit(f"Error: {message}")
+        raise
     gc.freeze()
 
 
-def _tune_process(threads: int) -> None:
-    for name in ("LEXMILL_THREADS", "POLARS_MAX_THREADS", "NUMBA_NUM_THREADS"):
-        os.environ[name] = str(threads)
-    # A threaded BLAS sums in an order that follows its thread count, and results must not.
-    for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        os.environ[name] = "1"
-    # Collecting garbage among the libraries' objects, on import and at exit, doubles a short job.
-    gc.set_threshold(1_000_000)
-
-
-def _peak_mb() -> int:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak >> (20 if sys.platform == "darwin" else 10)
+def _reset(folder: Path, log: str) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for leftover in [folder / MANIFEST, *folder.iterdir()]:
+        remove(leftover)
+    (folder / LOG).write_text(f"{log}\n", encoding="utf-8", errors="backslashreplace")

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from pipeline_lib.cache.entries import LOG, MANIFEST
+from pipeline_lib.cache.failures import message_in
 from pipeline_lib.plan.project import Plan
 
 BARE = (
@@ -23,7 +24,7 @@ class Mistakes:
         """Each message once, since every shard may meet the same mistake."""
         fresh = (log for log, before in self._before.items() if _written(log) not in (before, None))
         texts = (log.read_text(encoding="utf-8", errors="replace").strip() for log in fresh)
-        return list(dict.fromkeys(text for text in texts if text.startswith("Error: ")))
+        return list(dict.fromkeys(filter(None, map(message_in, texts))))
 
 
 def closing_words(plan: Plan, working: Path, shell: Path) -> str:

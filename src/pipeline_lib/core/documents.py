@@ -28,10 +28,14 @@ BLOCK_BYTES = 8 << 20
 def read_texts(entry: Path, part: int = 0, parts: int = 1) -> Iterator[Strings]:
     """The texts of one of `parts` consecutive shards of an entry, a block at a time."""
     with pq.ParquetFile(entry / "documents.parquet") as file:
-        blocks = file.num_row_groups
-        own = range(blocks * part // parts, blocks * (part + 1) // parts)
+        # A block is `parts` equal slices, and a shard takes as many slices as there are blocks.
+        start, stop = file.num_row_groups * part, file.num_row_groups * (part + 1)
+        own = range(start // parts, -(-stop // parts))
         for block in progress(own, len(own)):
-            yield as_strings(file.read_row_group(block, ["text"], use_threads=False)[0])
+            texts = as_strings(file.read_row_group(block, ["text"], use_threads=False)[0])
+            first, last = (len(texts) * (edge - block * parts) // parts for edge in (start, stop))
+            if len(texts := texts[max(first, 0) : last]):
+                yield texts
 
 
 def read_documents(entries: Sequence[Path], *columns: str) -> pa.Table:

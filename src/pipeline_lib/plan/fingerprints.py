@@ -2,29 +2,22 @@
 
 import json
 import os
-import time
 import unicodedata
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
 import xxhash
 
-from pipeline_lib.cache.entries import read_json
+from pipeline_lib.cache.entries import read_json, write_json
+from pipeline_lib.cache.stamps import Seen, look_at, stamp_of
 from pipeline_lib.errors import UserError
 
 LIBRARIES = (
     "numpy", "scipy", "polars", "pyarrow", "numba", "scikit-learn",
     "PyStemmer", "simplemma", "fastexcel",
 )  # fmt: skip
-# A file changed twice within one tick of the file system's clock keeps its stamp.
-SETTLED_NS = 2_000_000_000
-
-
-def stamp(path: str) -> str:
-    """Changes whenever the file does: no ordinary tool can set ctime back."""
-    status = os.stat(path)
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ino} {status.st_ctime_ns}"
 
 
 class FileHashes:
@@ -33,39 +26,53 @@ class FileHashes:
     def __init__(self, memo: Path) -> None:
         self._memo = memo
         self._changed = False
+        self._used: dict[str, Seen] = {}
+        self._named: dict[str, Seen] = {}
         try:
-            self._known: dict[str, list[str]] = read_json(memo)
-        except (OSError, ValueError):
+            self._known: dict[str, Seen] = dict(read_json(memo))
+        except (OSError, ValueError, TypeError):
             self._known = {}
 
-    def describe(self, path: str) -> tuple[str, str, int]:
-        """The file's hash, stamp and size."""
+    def look_at(self, path: str) -> tuple[Seen, int]:
+        """The file's stamp and hash, for a job's `watched`, and its size."""
+        known = self._known.get(path)
         try:
-            now = stamp(path)
-            size, *_, changed = now.split()
-            known = self._known.get(path)
-            if known and known[0] == now:
-                return known[1], now, int(size)
-            digest = _hash_file(path)
+            seen, status = look_at(path, known)
         except OSError as error:
             raise UserError(f"Cannot read {path}: {error.strerror}.") from None
-        if time.time_ns() - int(changed) > SETTLED_NS:
-            self._known[path] = [now, digest]
+        if seen is not known and seen[0]:
+            self._known[path] = seen
             self._changed = True
-        return digest, now, int(size)
+        self._used[path] = seen
+        return seen, status.st_size
+
+    def describe(self, path: str) -> tuple[str, str, int]:
+        """The file's hash, stamp and size. A job with the hash in its settings watches the file."""
+        (stamp, digest), size = self.look_at(path)
+        self._named[path] = stamp, digest
+        return digest, stamp, size
+
+    def named_in(self, settings: str) -> dict[str, Seen]:
+        return {path: seen for path, seen in self._named.items() if seen[1] in settings}
 
     def save(self) -> None:
+        """Forgets the files that have changed or gone. The memo only saves time, so it may fail."""
         if self._changed:
-            self._memo.parent.mkdir(parents=True, exist_ok=True)
-            self._memo.write_text(json.dumps(self._known))
+            kept = {
+                path: seen
+                for path, seen in self._known.items()
+                if self._used.get(path) is seen or _is_still(path, seen)
+            }
+            with suppress(OSError):
+                self._memo.parent.mkdir(parents=True, exist_ok=True)
+                write_json(self._memo, kept, indent=None)
 
 
-def _hash_file(path: str) -> str:
-    digest = xxhash.xxh3_128()
-    with open(path, "rb", buffering=0) as file:
-        while chunk := file.read(1 << 18):
-            digest.update(chunk)
-    return digest.hexdigest()
+def _is_still(path: str, seen: Seen) -> bool:
+    try:
+        return stamp_of(os.stat(path)) == seen[0]
+    except OSError:
+        return False
 
 
 def hash_code(workflow: Path) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 import xxhash
 
 from pipeline_lib.cache.jobs import Job
+from pipeline_lib.cache.stamps import Seen
 from pipeline_lib.plan.fingerprints import FileHashes
 
 Parents = Mapping[str, Job | Sequence[Job]]
@@ -45,6 +46,7 @@ class Graph:
         parents: Parents | None = None,
         context: dict[str, Any] | None = None,
         corpus_bytes: int | None = None,
+        watched: dict[str, Seen] | None = None,
     ) -> Job:
         """A job under its key. `corpus_bytes` defaults to that of the largest role of parents."""
         roles = as_tuples(parents or {})
@@ -55,7 +57,8 @@ class Graph:
             corpus_bytes = max(sum(job.corpus_bytes for job in jobs) for jobs in roles.values())
         folders = {role: tuple(job.folder for job in jobs) for role, jobs in roles.items()}
         folder = self.cache / stage / key
-        job = Job(stage, key, title, folder, settings, folders, context or {}, corpus_bytes)
+        files = self.hashes.named_in(identity) | (watched or {})
+        job = Job(stage, key, title, folder, settings, folders, context or {}, corpus_bytes, files)
         return self.jobs.setdefault(key, job)
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 
-from pipeline_lib.cache.entries import MANIFEST, is_whole
 from pipeline_lib.cache.jobs import Job
 from pipeline_lib.plan.fingerprints import hash_code, versions
 from pipeline_lib.plan.graph import Graph, Outcome, as_tuples
@@ -55,14 +54,19 @@ def make_plan(config: Config, results: Path, workflow: Path) -> Plan:
     graph.hashes.save()
     summary = {"runs": planned, "versions": versions()}
     trees = [graph.add("results", "Ranking the runs", summary, {"read": list(read.values())})]
-    target = graph.add("publish", "Publishing", {}, {"trees": trees}, {"results": results})
+    entries = [f"{job.stage}/{key}" for key, job in graph.jobs.items()]
+    context = {"results": results, "entries": entries}
+    target = graph.add("publish", "Publishing", {}, {"trees": trees}, context)
     return Plan(config, results, graph.jobs, target)
 
 
-def drop_damaged(plan: Plan) -> None:
-    """Unseals entries that lost a file or part of one, so that their jobs run again."""
-    for job in plan.jobs.values():
-        if not is_whole(job.folder / MANIFEST, job.folder):
-            (job.folder / MANIFEST).unlink(missing_ok=True)
-    if not is_whole(plan.target.folder / "published.json", plan.results):
-        (plan.target.folder / MANIFEST).unlink(missing_ok=True)
+def ancestors(jobs: dict[str, Job], last: Sequence[Job]) -> dict[str, Job]:
+    """Those of `jobs` that are among `last`, or lead to one of them through `jobs` alone."""
+    found: dict[str, Job] = {}
+    keys = [job.key for job in last]
+    while keys:
+        key = keys.pop()
+        if key in jobs and key not in found:
+            found[key] = jobs[key]
+            keys += [folder.name for folders in jobs[key].parents.values() for folder in folders]
+    return found

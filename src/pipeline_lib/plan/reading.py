@@ -2,8 +2,10 @@
 
 import dataclasses
 import itertools
+import json
 import math
 import os
+from collections.abc import Sequence
 
 import xxhash
 
@@ -39,43 +41,48 @@ def count_parts(documents: tuple[Job, ...], shards: int | None) -> list[int]:
 
 def _plan_documents(graph: Graph, corpus: Corpus, split_column: Column | None) -> tuple[Job, ...]:
     files = list_files(corpus)
-    digests, stamps, sizes = zip(*(graph.hashes.describe(file.path) for file in files), strict=True)
-    costs = [size + FILE_BYTES for size in sizes]
-    groups = corpus.shards or math.ceil(sum(costs) / SHARD_BYTES)
-    edges = _cut([file.name for file in files], costs, groups)
+    seen, sizes = zip(*(graph.hashes.look_at(file.path) for file in files), strict=True)
+    edges = _cut([file.name for file in files], sizes, corpus.shards)
     # Where the files lie, their language and the number of shards do not change what is read.
     how = dataclasses.replace(corpus, path=(), test=None, language="en", shards=None)
     jobs = []
     for number, (start, stop) in enumerate(itertools.pairwise(edges), start=1):
-        content = repr([file[1:] for file in files[start:stop]]) + "".join(digests[start:stop])
+        own = list(zip(files[start:stop], seen[start:stop], strict=True))
+        content = json.dumps([(file[1:], digest) for file, (_, digest) in own])
         settings = {
             "corpus": how,
             "split_column": split_column,
             "content": xxhash.xxh3_128_hexdigest(content.encode()),
         }
         title = "Reading the corpus" + part_of(number, len(edges) - 1)
-        context = {"files": files[start:stop], "stamps": stamps[start:stop]}
-        jobs.append(graph.add("documents", title, settings, {}, context, sum(sizes[start:stop])))
+        context, size = {"files": files[start:stop]}, sum(sizes[start:stop])
+        watched = {file.path: state for file, state in own}
+        jobs.append(graph.add("documents", title, settings, {}, context, size, watched))
     return tuple(jobs)
 
 
-def _cut(names: list[str], costs: list[int], groups: int) -> list[int]:
-    """The edges of `groups` runs of files.
+def _cut(names: list[str], sizes: Sequence[int], groups: int | None) -> list[int]:
+    """The edges of the runs of files that are read together.
 
-    Each file draws a lot from its own name and size, and the lowest lots start a group. A new file
-    therefore changes the group that it falls in, and takes the place of at most one edge.
+    Each file draws a lot from its own name and size, and a low lot starts a group. So a new file
+    changes only the group that it falls in. Where the number of `groups` is set, the lowest lots
+    win, and a new file may also take the place of one edge.
     """
-    if groups == 1:
+    costs = [size + FILE_BYTES for size in sizes]
+    if groups == 1 or (groups is None and sum(costs) <= SHARD_BYTES):
         return [0, len(names)]
     lots = [
-        xxhash.xxh3_64_intdigest(os.fsencode(name)) / cost
+        xxhash.xxh3_64_intdigest(os.fsencode(name)) / 2**64 / cost
         for name, cost in zip(names, costs, strict=True)
     ]
-    return [
-        0,
-        *sorted(sorted(range(1, len(names)), key=lots.__getitem__)[: groups - 1]),
-        len(names),
-    ]
+    places = range(1, len(names))
+    if groups:
+        inner = sorted(sorted(places, key=lots.__getitem__)[: groups - 1])
+    else:
+        # A large file stands alone, so that a new neighbour does not have it read again.
+        large = [cost >= SHARD_BYTES // 2 for cost in costs]
+        inner = [at for at in places if lots[at] < 1 / SHARD_BYTES or large[at] or large[at - 1]]
+    return [0, *inner, len(names)]
 
 
 def part_of(number: int, total: int) -> str:
