@@ -11,6 +11,8 @@ rule count_candidates:
     conda:
         ENVIRONMENT
     threads: share_of_cores
+    resources:
+        mem_mb=memory_of,
     params:
         job=job_of,
     script:
@@ -27,6 +29,8 @@ rule choose_phrases:
     conda:
         ENVIRONMENT
     threads: 1
+    resources:
+        mem_mb=memory_of,
     params:
         job=job_of,
     script:
@@ -43,6 +47,8 @@ rule rank_collocations:
     conda:
         ENVIRONMENT
     threads: 1
+    resources:
+        mem_mb=memory_of,
     params:
         job=job_of,
     script:
@@ -59,6 +65,8 @@ rule merge_phrases:
     conda:
         ENVIRONMENT
     threads: share_of_cores
+    resources:
+        mem_mb=memory_of,
     params:
         job=job_of,
     script:

@@ -29,6 +29,8 @@ rule tag_text:
     conda:
         ENVIRONMENT
     threads: share_of_cores
+    resources:
+        mem_mb=memory_of,
     params:
         job=job_of,
     script:
