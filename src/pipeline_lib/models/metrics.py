@@ -83,7 +83,8 @@ class Judge:
         centred = values - values.mean()
         squared = self._means((predicted - values) ** 2)
         variance = self._means(centred**2) - self._means(centred) ** 2
-        explained = _ratio(variance - squared, np.where(variance > 1e-12, variance, 0))
+        varies = variance > 1e-20 * (values**2).mean() + 1e-12 * (centred**2).mean()
+        explained = _ratio(variance - squared, np.where(varies, variance, 0))
         absolute = self._means(np.abs(predicted - values))
         return {"r2": explained, "rmse": np.sqrt(squared), "mae": absolute}
 
