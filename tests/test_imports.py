@@ -9,12 +9,12 @@ import pytest
 from harness import ROOT
 
 LIBRARY = ROOT / "src/pipeline_lib"
-LIGHT = {"errors", "settings", "cache", "plan"}
+LIGHT = {"errors", "startup", "settings", "cache", "plan"}
 TOPICS = {"reading", "text", "features", "models", "vectors"}
-BELOW_TOPICS = {"errors", "settings", "cache", "core"}
+BELOW_TOPICS = {"errors", "startup", "settings", "cache", "core"}
 ALLOWED = {
     "settings": {"errors"},
-    "cache": {"errors", "settings"},
+    "cache": {"errors", "startup", "settings"},
     "plan": LIGHT,
     "core": {"errors"},
     **dict.fromkeys(TOPICS, BELOW_TOPICS),

@@ -15,8 +15,9 @@ from typing import Any
 from pipeline_lib.cache.entries import LOG, MANIFEST, remove, seal
 from pipeline_lib.cache.failures import STARTED, explain
 from pipeline_lib.cache.locks import join_run
-from pipeline_lib.cache.process import PeakMemory, end_with_run, tune_process
+from pipeline_lib.cache.process import PeakMemory, end_with_run
 from pipeline_lib.cache.stamps import Seen, watching
+from pipeline_lib.startup import tune_process
 
 
 @dataclass(frozen=True)

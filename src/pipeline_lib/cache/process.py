@@ -1,28 +1,13 @@
 """A job's process: its thread limits, its end when the run is gone, and its memory."""
 
-import gc
 import os
 import resource
-import signal
 import sys
 import threading
 import time
 from pathlib import Path
 
 POLL_SECONDS = 0.5
-
-
-def tune_process(threads: int) -> None:
-    for name in ("LEXMILL_THREADS", "POLARS_MAX_THREADS", "NUMBA_NUM_THREADS"):
-        os.environ[name] = str(threads)
-    # A threaded BLAS sums in an order that follows its thread count, and results must not.
-    for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        os.environ[name] = "1"
-    # Collecting garbage among the libraries' objects, on import and at exit, doubles a short job.
-    gc.set_threshold(1_000_000)
-    # There is nothing to tidy, and Python's handler would wait for a solver to return.
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def end_with_run(ticket: Path) -> None:

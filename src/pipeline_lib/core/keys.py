@@ -22,6 +22,15 @@ def _bits_for(count: int) -> int:
 
 
 @kernel
+def gather(table: Array, ids: Array) -> Array:
+    """`table[ids]` without NumPy's copy of the ids. An id of -1 takes the table's last entry."""
+    found = np.empty(len(ids), table.dtype)
+    for i in range(len(ids)):
+        found[i] = table[ids[i]]
+    return found
+
+
+@kernel
 def pair_keys(left: Array, right: Array, breaks: Array, limit: int) -> Array:
     """At each place i, `left[i - 1]` and `right[i]` in one key, unless a break reaches `limit`."""
     keys = np.empty(len(right), np.int64)
@@ -71,30 +80,31 @@ def bag(keys: Array, offsets: Array) -> tuple[Array, Array, Array]:
     for piece in range(len(offsets) - 1):
         longest = max(longest, offsets[piece + 1] - offsets[piece])
     # Slots hold places in the output, so those of earlier pieces are stale without being cleared.
-    table = np.full(4 << _bits_for(longest), -1, np.int32)
+    table = np.zeros(4 << _bits_for(longest), np.uint32)
     starts = np.zeros(len(offsets), np.int32)
-    distinct = np.empty_like(keys)
-    counts = np.empty(len(keys), np.int32)
-    size = 0
+    valid = np.empty(longest + 1, keys.dtype)
+    # Place 0 is never used, so that the table can start as zeros.
+    distinct = np.empty(len(keys) + 1, keys.dtype)
+    counts = np.empty(len(keys) + 1, np.int32)
+    size = 1
+    # Whether a key is valid, or new, is a coin toss, so both are arithmetic and not branches.
     for piece in range(len(offsets) - 1):
-        bits = _bits_for(offsets[piece + 1] - offsets[piece]) + 2
-        first = size
-        for i in range(offsets[piece], offsets[piece + 1]):
-            key = keys[i]
-            if key < 0:
-                continue
-            slot = _slot(key, bits)
-            while table[slot] >= first and distinct[table[slot]] != key:
-                slot = (slot + 1) & ((1 << bits) - 1)
-            if table[slot] >= first:
-                counts[table[slot]] += 1
-            else:
-                table[slot] = size
-                distinct[size] = key
-                counts[size] = 1
-                size += 1
-        starts[piece + 1] = size
-    return starts, distinct[:size], counts[:size]
+        held = 0
+        for key in keys[offsets[piece] : offsets[piece + 1]]:
+            valid[held] = key
+            held += key >= 0
+        bits, first = _bits_for(held) + 2, size
+        for key in valid[:held]:
+            slot = np.uint64(_slot(key, bits))
+            while np.int64(distinct[table[slot]] ^ key) * (table[slot] >= first):
+                slot = slot + np.uint64(1) & np.uint64((1 << bits) - 1)
+            known = np.int64(table[slot] >= first)
+            place = np.uint64(size + known * (table[slot] - size))
+            table[slot], distinct[place] = place, key
+            counts[place] = counts[place] * known + 1
+            size += 1 - known
+        starts[piece + 1] = size - 1
+    return starts, distinct[1:size], counts[1:size]
 
 
 @kernel

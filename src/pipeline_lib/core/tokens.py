@@ -130,6 +130,8 @@ class TermCorpus:
         return _even_blocks(self._stored_blocks(documents))
 
     def _stored_blocks(self, documents: Array | None) -> Iterator[Tokens]:
+        from pipeline_lib.core.keys import gather
+
         first = 0
         # Every column: each word's term, then the term beside it if there is one.
         maps = read_blocks(self.entry / "maps.parquet")
@@ -142,7 +144,7 @@ class TermCorpus:
                 if documents is not None:
                     kept = block.keep(documents[first : first + block.documents])
                 first += block.documents
-                rows = {name: table.take(kept.ids) for name, table in tables.items()}
+                rows = {name: gather(table, kept.ids) for name, table in tables.items()}
                 yield Tokens(breaks=kept.breaks, offsets=kept.offsets, **rows)
 
 

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from pipeline_lib.core.arrays import Array, Strings, renumber
 from pipeline_lib.core.key_counts import count_keys
-from pipeline_lib.core.keys import bag, build_table, find_keys, pair_keys
+from pipeline_lib.core.keys import bag, build_table, find_keys, gather, pair_keys
 from pipeline_lib.core.ngrams import Ngrams
 from pipeline_lib.core.parallel import thread_map
 from pipeline_lib.core.tokens import SENTENCE, Tokens
@@ -23,7 +23,7 @@ class NgramCounter:
     ngrams: Ngrams
 
     def count(self, tokens: Tokens) -> csr_array:
-        levels = [self._columns.take(nodes) for nodes in (*self.nodes(tokens), *_beside(tokens))]
+        levels = [gather(self._columns, nodes) for nodes in (*self.nodes(tokens), *_beside(tokens))]
         return _bag_levels(levels, tokens, self._width)
 
     def nodes(self, tokens: Tokens) -> list[Array]:

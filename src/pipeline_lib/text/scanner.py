@@ -5,10 +5,12 @@ inside it, as does a point or comma between two digits. In scripts written witho
 character, with its marks, is a token, and so is each emoji.
 """
 
+import itertools
 import unicodedata
 from functools import cache
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from pipeline_lib.core.arrays import Array
 from pipeline_lib.core.kernel import inlined, kernel
@@ -48,9 +50,10 @@ APOSTROPHES = "'\u2019\u02bc"
 @cache
 def character_kinds(elision: bool) -> Array:
     """The kind of every code point."""
-    characters = map(chr, range(0x20000))
+    characters = np.arange(0x20000, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    categories = map(unicodedata.category, characters)
     kinds = np.full(0x110000, PAUSE, np.uint8)
-    kinds[:0x20000] = [KIND_OF_CATEGORY.get(unicodedata.category(c), PAUSE) for c in characters]
+    kinds[:0x20000] = bytearray(map(KIND_OF_CATEGORY.get, categories, itertools.repeat(PAUSE)))
     for first, last in UNSPACED:
         block = kinds[first : last + 1]
         block[block == LETTER] = ALONE
@@ -79,12 +82,29 @@ def _peek(data: Array, at: int, end: int, kinds: Array) -> tuple[int, int]:
     return kinds[(lead & 0x07) << 18 | second << 12 | third << 6 | data[at + 3] & 0x3F], at + 4
 
 
+@inlined
+def _ascii_letters(eight: np.uint64) -> int:
+    """How many of eight bytes are ASCII letters before the first that is not, without a branch."""
+    ones = np.uint64(0x0101010101010101)
+    lower = (eight | ones * np.uint64(0x20)) & ones * np.uint64(0x7F)
+    from_a, past_z = lower + ones * np.uint64(0x80 - 97), lower + ones * np.uint64(0x80 - 123)
+    return np.int64(
+        trailing_zeros((~from_a | past_z | eight) & ones * np.uint64(0x80)) >> np.uint64(3)
+    )  # type: ignore[return-value]
+
+
 @kernel
 def scan(
-    data: Array, texts: Array, kinds: Array, punctuation: bool, levels: tuple[int, int, int]
+    data: Array,
+    eights: Array,
+    texts: Array,
+    kinds: Array,
+    punctuation: bool,
+    levels: tuple[int, int, int],
 ) -> tuple[Array, Array, Array, Array]:
     """The byte spans of tokens (starts, ends), their breaks, and each text's offset among them.
 
+    `eights` is `data` read eight bytes at a time from each place on.
     `texts` holds the byte offsets of valid UTF-8 strings; `levels` is JOINED, CLAUSE, SENTENCE.
     """
     joined, clause, sentence = levels
@@ -103,6 +123,8 @@ def scan(
             if kind <= DIGIT:
                 last = kind
                 while True:
+                    run = min(_ascii_letters(eights[at]), end - at)
+                    at, last = at + run, LETTER if run else last
                     following, after = _peek(data, at, end, kinds)
                     if following > MARK:
                         if following == SPACE:

@@ -9,7 +9,7 @@ from pipeline_lib.core.tokens import CLAUSE, JOINED, SENTENCE, Tokens
 from pipeline_lib.errors import UserError
 from pipeline_lib.settings.text import Scanning
 from pipeline_lib.text.scanner import character_kinds, scan
-from pipeline_lib.text.vocabulary import PADDING, Vocabulary
+from pipeline_lib.text.vocabulary import PADDING, Vocabulary, eights_of
 
 EDGE = "\x1e"
 
@@ -49,7 +49,9 @@ def bytes_of(strings: Strings) -> tuple[Array, Array]:
 def _scan(data: Array, bounds: Array, scanning: Scanning) -> Spans:
     kinds = character_kinds(scanning.elision)
     levels = (JOINED, CLAUSE, SENTENCE)
-    return Spans(data, bounds, *scan(data, bounds, kinds, scanning.punctuation, levels))
+    return Spans(
+        data, bounds, *scan(data, eights_of(data), bounds, kinds, scanning.punctuation, levels)
+    )
 
 
 def _match_pattern(texts: Strings, pattern: str) -> Spans:
@@ -60,7 +62,9 @@ def _match_pattern(texts: Strings, pattern: str) -> Spans:
     starts, ends = (edges - np.arange(len(edges))).astype(np.int32).reshape(-1, 2).T
     starts, ends = starts[starts < ends], ends[starts < ends]
     offsets = starts.searchsorted(bounds).astype(np.int64)
-    breaks = np.append(_breaks_before(starts, ends, _scan(data, bounds, Scanning())), np.uint8(0))
+    breaks = np.append(
+        _breaks_before(starts, ends, _scan(data, eights_of(data), bounds, Scanning())), np.uint8(0)
+    )
     breaks[offsets] = SENTENCE
     return Spans(data, bounds, starts, ends, breaks[:-1], offsets)
 

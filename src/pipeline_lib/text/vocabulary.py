@@ -9,6 +9,7 @@ from pipeline_lib.core.arrays import Array, Strings
 from pipeline_lib.core.kernel import inlined, kernel
 
 PADDING = 8
+AHEAD = 256
 
 
 class Vocabulary:
@@ -28,9 +29,9 @@ class Vocabulary:
         ids = np.empty(len(starts), np.int32)
         done = 0
         while True:
-            words = self._slots, self._offsets, self._bytes, _eights(self._bytes)
+            words = self._slots, self._offsets, self._bytes, eights_of(self._bytes)
             done, self._size = _number(
-                data, _eights(data), starts, ends, ids, done, self._size, *words
+                data, eights_of(data), starts, ends, ids, done, self._size, *words
             )
             if done == len(ids):
                 return ids
@@ -49,7 +50,7 @@ def _grown(array: Array, size: int) -> Array:
     return grown
 
 
-def _eights(data: Array) -> Array:
+def eights_of(data: Array) -> Array:
     """The eight bytes from each place on, as one little-endian number."""
     return np.ndarray((len(data) - 7,), "<u8", data.data, strides=(1,))
 
@@ -58,6 +59,15 @@ def _eights(data: Array) -> Array:
 def _spread(key: np.uint64) -> np.uint64:
     mixed = key * np.uint64(0x9E3779B97F4A7C15)
     return mixed ^ mixed >> np.uint64(32)
+
+
+@inlined
+def _key(eights: Array, start: int, length: int) -> np.uint64:
+    head: np.uint64 = eights[start] << np.uint64(64 - 8 * min(length, 8))
+    tail: np.uint64 = eights[start + max(length - 8, 0)]
+    for at in range(8, length - 8, 8):
+        tail = _spread(tail) + eights[start + at]
+    return head + _spread(tail) * np.uint64(length > 8)
 
 
 @inlined
@@ -79,12 +89,17 @@ def _number(
     length: Any
     entry: Any
     mask = np.uint64(len(slots) - 1)
+    keys = np.empty(AHEAD, np.uint64)
     for i in range(done, len(starts)):
+        if (i - done) % AHEAD == 0:
+            # Hash a few words and touch their slots first, so that the cache misses overlap.
+            ahead = min(AHEAD, len(starts) - i)
+            for j in range(ahead):
+                keys[j] = _key(eights, starts[i + j], ends[i + j] - starts[i + j])
+            for j in range(ahead):
+                ids[i + j] = slots[_home(keys[j], slots), 1]
         start, length = np.int64(starts[i]), np.int64(ends[i] - starts[i])
-        key = eights[start] << np.uint64(64 - 8 * min(length, 8))
-        if length > 8:
-            for at in range(8, length, 8):
-                key = _spread(key) + eights[start + min(at, length - 8)]
+        key = keys[(i - done) % AHEAD]
         slot = _home(key, slots)
         while True:
             entry = np.int64(slots[slot, 1])
