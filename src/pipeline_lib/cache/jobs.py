@@ -15,7 +15,7 @@ from typing import Any
 from pipeline_lib.cache.entries import LOG, MANIFEST, remove, seal
 from pipeline_lib.cache.failures import STARTED, explain
 from pipeline_lib.cache.locks import join_run
-from pipeline_lib.cache.process import PeakMemory, end_with_run
+from pipeline_lib.cache.process import PeakMemory, end_on_interrupt, end_with_run
 from pipeline_lib.cache.stamps import Seen, watching
 from pipeline_lib.startup import tune_process
 
@@ -61,6 +61,7 @@ def running(job: Job, threads: int) -> Iterator[Job]:
     Import numeric libraries inside the body: they read their thread limits when they load.
     """
     cache = job.folder.parents[1]
+    end_on_interrupt()
     tune_process(threads)
     if ticket := join_run(cache):
         end_with_run(ticket)

@@ -1,13 +1,20 @@
-"""A job's process: its thread limits, its end when the run is gone, and its memory."""
+"""A job's process: its end when the run is gone or interrupted, and its memory."""
 
 import os
 import resource
+import signal
 import sys
 import threading
 import time
 from pathlib import Path
 
 POLL_SECONDS = 0.5
+
+
+def end_on_interrupt() -> None:
+    """There is nothing to tidy, and Python's handler would wait for a solver to return."""
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def end_with_run(ticket: Path) -> None:

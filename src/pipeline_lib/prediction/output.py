@@ -22,7 +22,9 @@ def write_csv(blocks: Blocks, file: BinaryIO, separator: str = ",") -> None:
             rounded = pl.col("contributions").list.eval(pl.element().round_sig_figs(4))
             block = block.with_columns(rounded.cast(pl.List(pl.String)))
         block = block.with_columns(pl.col(pl.List(pl.String)).list.join(LIST_SEPARATOR))
-        text = safe_for_spreadsheets(block).write_csv(separator=separator, include_header=not number)
+        text = safe_for_spreadsheets(block).write_csv(
+            separator=separator, include_header=not number
+        )
         file.write(text.encode())
         file.flush()
 

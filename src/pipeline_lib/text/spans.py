@@ -62,9 +62,7 @@ def _match_pattern(texts: Strings, pattern: str) -> Spans:
     starts, ends = (edges - np.arange(len(edges))).astype(np.int32).reshape(-1, 2).T
     starts, ends = starts[starts < ends], ends[starts < ends]
     offsets = starts.searchsorted(bounds).astype(np.int64)
-    breaks = np.append(
-        _breaks_before(starts, ends, _scan(data, eights_of(data), bounds, Scanning())), np.uint8(0)
-    )
+    breaks = np.append(_breaks_before(starts, ends, _scan(data, bounds, Scanning())), np.uint8(0))
     breaks[offsets] = SENTENCE
     return Spans(data, bounds, starts, ends, breaks[:-1], offsets)
 
