@@ -48,3 +48,8 @@ experiments:
     features: {words: {max_n: 3, min_df: auto}}
     select: {score: df, keep: null, max_weights: 30000000}
     model: {method: nbsvm}
+
+  # Word vectors, for `lexmill similar results/experiments/vectors WORD`.
+  vectors:
+    task: embed
+    vectors: {method: svd}

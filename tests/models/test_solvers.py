@@ -20,6 +20,8 @@ def documents(classes, count=240, terms=60):
     labels = random.choice(classes, count, p=np.arange(classes, 0, -1) / sum(range(classes + 1)))
     topics = random.dirichlet(np.full(terms, 0.7), classes)
     counts = np.array([random.multinomial(12, topics[label]) for label in labels], float)
+    # Identical columns, which the fits of many classes merge.
+    counts[:, -8:] = counts[:, [0, 0, 0, 1, 1, 2, 3, 4]]
     return counts, labels, csr_array(np.eye(classes)[labels])
 
 
@@ -56,7 +58,7 @@ def test_balanced_weighs_each_document_by_its_class():
         assert scores[:, number] == pytest.approx(reference.decision_function(rows), abs=0.05)
 
 
-@pytest.mark.parametrize(("classes", "exclusive"), [(2, True), (3, True), (2, False)])
+@pytest.mark.parametrize(("classes", "exclusive"), [(2, True), (4, True), (2, False)])
 def test_nbsvm_is_an_svm_on_unit_rows_of_log_count_ratios(classes, exclusive, tmp_path):
     counts, labels, targets = documents(classes)
     present = np.sign(counts)

@@ -1,12 +1,14 @@
 """SVMs, logistic regression, ridge and lasso, on scikit-learn's in-memory solvers."""
 
+import ctypes
+import platform
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import sklearn
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 from sklearn import linear_model
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
@@ -15,6 +17,7 @@ from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 from pipeline_lib.core.arrays import Array
 from pipeline_lib.core.linear import Linear
 from pipeline_lib.core.parallel import fork_map
+from pipeline_lib.models.twins import find_twins
 from pipeline_lib.settings.models import Lasso, Logistic, Nbsvm, Ridge, Svm
 
 Classifier = Svm | Nbsvm | Logistic
@@ -27,26 +30,35 @@ DUAL_TOLERANCE = 0.1
 PRIMAL_TOLERANCE = 1e-4
 # Dual coordinate descent needs passes in proportion to C x a row's squared length.
 EASY_DUAL = 20
+MANY_CLASSES = 4
+"""From this many fits on, preparing the matrix for them pays."""
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 
 def fit_classifier(
     rows: csr_array | Array, targets: csr_array, settings: Classifier, exclusive: bool
 ) -> Linear:
     """Each class against the rest. Two `exclusive` classes need one fit between them."""
-    problem = _Problem(rows, targets, settings, exclusive)
     pair = exclusive and targets.shape[1] == 2
     classes = [1] if pair else range(targets.shape[1])
-    weights, bias = np.empty((len(classes), rows.shape[1]), np.float32), np.empty(len(classes))
-    ratio = np.empty_like(weights) if isinstance(settings, Nbsvm) else None
-    for place, column in enumerate(fork_map(problem.fit_class, classes)):
-        weights[place], bias[place], own_ratio = column
-        if ratio is not None:
-            ratio[place] = own_ratio
+    twins = None
+    if len(classes) >= MANY_CLASSES:
+        _keep_freed_memory()
+        if isinstance(rows, csr_array) and not _is_l1(settings):
+            twins = find_twins(rows)
+            rows = twins.merge(rows)
+    copies = twins.sizes if twins else np.ones(rows.shape[1])
+    problem = _Problem(_narrow(rows), copies, targets, settings, exclusive)
+    columns, biases, ratios = zip(*fork_map(problem.fit_class, classes), strict=True)
+    weights, bias = np.array(columns).T, np.array(biases)
+    ratio = np.array(ratios).T if isinstance(settings, Nbsvm) else None
+    if twins:
+        weights, ratio = twins.share_out(weights), None if ratio is None else ratio[twins.set_of]
     if pair:
-        halves = np.array([[-0.5], [0.5]], np.float32)
-        weights, bias = weights * halves, bias * halves[:, 0]
+        halves = np.array([-0.5, 0.5], np.float32)
+        weights, bias = weights * halves, bias * halves
         ratio = None if ratio is None else ratio * np.sign(halves)
-    return Linear(weights.T, bias, np.zeros(len(bias)), None if ratio is None else ratio.T)
+    return Linear(weights, bias, np.zeros(len(bias)), ratio)
 
 
 def fit_regressor(rows: csr_array | Array, values: Array, settings: Ridge | Lasso) -> Linear:
@@ -63,18 +75,16 @@ def fit_regressor(rows: csr_array | Array, values: Array, settings: Ridge | Lass
     )
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Problem:
     """What the fits of all classes share, worked out once."""
 
     rows: csr_array | Array
+    copies: Array
+    """How many identical features each column stands for."""
     targets: csr_array
     settings: Classifier
     exclusive: bool
-
-    def __post_init__(self) -> None:
-        self.rows = _narrow(self.rows)
-        self._by_class = self.targets.tocsc()
 
     def fit_class(self, number: int) -> Column:
         own = self._by_class.indices[slice(*self._by_class.indptr[number : number + 2])]
@@ -90,9 +100,16 @@ class _Problem:
         if not isinstance(self.settings, Nbsvm):
             weights, bias = _solve(self._solver, self.rows, members, costs)
             return weights.astype(np.float32), bias, None
-        ratio = _log_count_ratio(self.rows[own].sum(axis=0), self._totals, self.settings.alpha)
+        ratio = self._log_count_ratio(own, self.settings.alpha)
         weights, bias = _solve(self._solver, self._scaled(ratio), members, costs)
         return (weights * ratio).astype(np.float32), bias, ratio
+
+    def _log_count_ratio(self, members: Array, alpha: float) -> Array:
+        """Wang and Manning (2012): ln of a feature's share in the class over that outside it."""
+        own = self.rows[members].sum(axis=0) / np.sqrt(self.copies)
+        inside, outside = own + alpha, np.maximum(self._totals - own, 0) + alpha
+        shift = (outside @ self.copies) / (inside @ self.copies)
+        return np.asarray(np.log(inside / outside * shift), np.float32)
 
     def _scaled(self, ratio: Array) -> csr_array:
         """The rows times `ratio`, at unit length. Each call overwrites the one before."""
@@ -104,6 +121,10 @@ class _Problem:
         return scaled
 
     @cached_property
+    def _by_class(self) -> csc_array:
+        return self.targets.tocsc()
+
+    @cached_property
     def _scratch(self) -> csr_array:
         rows = self.rows
         assert isinstance(rows, csr_array)
@@ -111,20 +132,58 @@ class _Problem:
 
     @cached_property
     def _totals(self) -> Array:
-        return np.asarray(self.rows.sum(axis=0))
+        return np.asarray(self.rows.sum(axis=0) / np.sqrt(self.copies))
 
     @cached_property
     def _solver(self) -> sklearn.base.BaseEstimator:
         settings, rows = self.settings, self.rows
         values = rows.data if isinstance(rows, csr_array) else rows.ravel()
         squared_length = 1 if isinstance(settings, Nbsvm) else values @ values / rows.shape[0]
-        l1 = isinstance(settings, Logistic) and settings.penalty == "l1"
+        l1 = _is_l1(settings)
         dual = bool(not l1 and settings.C * squared_length <= EASY_DUAL)
         shared = {"C": settings.C, "dual": dual, "random_state": 0}
         shared["tol"] = DUAL_TOLERANCE if dual else PRIMAL_TOLERANCE
         if isinstance(settings, Logistic):
             return linear_model.LogisticRegression(l1_ratio=float(l1), solver="liblinear", **shared)
         return LinearSVC(**shared)
+
+
+def _narrow(rows: csr_array | Array) -> csr_array | Array:
+    """The solvers take only 32-bit indices."""
+    if isinstance(rows, np.ndarray):
+        return rows
+    places = (part.astype(np.int32, copy=False) for part in (rows.indices, rows.indptr))
+    return csr_array((rows.data, *places), shape=rows.shape)
+
+
+def _balance(classes: Array) -> Array:
+    sizes = np.bincount(classes)
+    return np.asarray(len(classes) / (np.count_nonzero(sizes) * sizes[classes]))
+
+
+def _is_l1(settings: Classifier) -> bool:
+    return isinstance(settings, Logistic) and settings.penalty == "l1"
+
+
+def _keep_freed_memory() -> None:
+    """liblinear copies the matrix for each class, and glibc would fetch new pages for each copy."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(M_MMAP_MAX, 0)
+        libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+def _solver(self) -> sklearn.base.BaseEstimator:
+    settings, rows = self.settings, self.rows
+    values = rows.data if isinstance(rows, csr_array) else rows.ravel()
+    squared_length = 1 if isinstance(settings, Nbsvm) else values @ values / rows.shape[0]
+    l1 = _is_l1(settings)
+    dual = bool(not l1 and settings.C * squared_length <= EASY_DUAL)
+    shared = {"C": settings.C, "dual": dual, "random_state": 0}
+    shared["tol"] = DUAL_TOLERANCE if dual else PRIMAL_TOLERANCE
+    if isinstance(settings, Logistic):
+        return linear_model.LogisticRegression(l1_ratio=float(l1), solver="liblinear", **shared)
+    return LinearSVC(**shared)
 
 
 def _narrow(rows: csr_array | Array) -> csr_array | Array:
