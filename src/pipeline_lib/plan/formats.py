@@ -21,6 +21,10 @@ PLAIN = {"txt", "text", "md"}
 FASTTEXT_LABEL = "__label__"
 
 
+class UnknownFormat(UserError):
+    """A file whose format only a setting can tell."""
+
+
 def split_name(name: str) -> tuple[str, str]:
     """A file's stem and its extension in lower case, both without a compression's suffix."""
     stem, _, extension = name.rpartition("/")[2].rpartition(".")
@@ -47,7 +51,7 @@ def format_of(path: str, opener: Opener | None, corpus: Corpus) -> str:
     found = corpus.format or TABLES.get(extension) or plain_format(path, opener, corpus)
     if found or extension in PLAIN:
         return found or "lines"
-    raise UserError(
+    raise UnknownFormat(
         f"The name of {path} does not tell its format. Set `corpus.format` to csv (any "
         "separator), excel, jsonl, json, parquet, fasttext, lines (a document per line) or files "
         "(a document per file), or let `lexmill init` look at it."
@@ -73,3 +77,10 @@ def _first_line(path: str, opener: Opener, encoding: str) -> str:
         # Each decompressor has errors of its own. The reader meets the same one, and words it.
         return ""
     return next(iter(start.decode(encoding, "replace").lstrip("\ufeff \t\r\n").splitlines()), "")
+
+
+def printable(name: str) -> str:
+    """A file's name with any bytes that are not UTF-8 spelled out, so that it can be stored."""
+    if name.isascii():
+        return name
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")

@@ -75,7 +75,8 @@ def arrange(
             members.append(Member(name, kind or plain, label, own_side))
     members.sort(key=lambda member: member.side == "test")
     used = {member.name for member in members}
-    return members, [name for name in names if name not in used]
+    left = (name for name in names if name not in used)
+    return members, [name for name in left if not ABOUT.fullmatch(name.rpartition("/")[2])]
 
 
 def label_of(path: str, from_layout: str | None, corpus: Corpus) -> str | None:

@@ -3,7 +3,6 @@
 import glob
 import os
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -40,7 +39,7 @@ def list_corpus(corpus: Corpus) -> Listing:
 
 
 def opener_of(path: str) -> Opener:
-    return partial(open, path, "rb")
+    return lambda: open(path, "rb", buffering=0)
 
 
 def _list_side(sources: tuple[str | Url, ...], side: str | None, corpus: Corpus) -> Listing:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, BinaryIO, NamedTuple
 
 from pipeline_lib.errors import UserError
-from pipeline_lib.plan.formats import Opener, unpacked
+from pipeline_lib.plan.formats import Opener, printable, unpacked
 from pipeline_lib.settings.corpus import Column, Corpus, SourceFile
 
 CHUNK_BYTES = 4 << 20
@@ -41,9 +41,11 @@ class Source(NamedTuple):
         """The whole file, or a little more than `most` bytes of it."""
         with self.opener() as raw:
             stream = unpacked(raw, self.file.name)
-            pieces = [stream.read(SMALL_BYTES)]
-            while len(pieces[-1]) == SMALL_BYTES and len(pieces) * SMALL_BYTES <= most:
-                pieces.append(stream.read(SMALL_BYTES))
+            pieces: list[bytes] = []
+            size = 0
+            while size <= most and (piece := stream.read(SMALL_BYTES)):
+                pieces.append(piece)
+                size += len(piece)
         return b"".join(pieces)
 
 
@@ -71,6 +73,8 @@ class Reading:
     first: dict[str, str] = field(default_factory=dict)
     multi_label: bool = False
     label_problem: str | None = None
+    undecodable: str | None = None
+    """The message about the first bytes that did not decode."""
 
     def count(self, what: str, number: int, where: str = "") -> None:
         if number:
@@ -104,10 +108,3 @@ class Reading:
             "label_problem": self.label_problem and printable(self.label_problem),
             "notes": notes,
         }
-
-
-def printable(name: str) -> str:
-    """A file's name with any bytes that are not UTF-8 spelled out, so that it can be stored."""
-    if name.isascii():
-        return name
-    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")

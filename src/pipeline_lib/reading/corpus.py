@@ -52,11 +52,14 @@ def write_documents(
     corpus: Corpus,
     split_column: Column | None,
     entry: Path,
-    skipped: Sequence[str] = (),
+    skipped: tuple[int, str] = (0, ""),
 ) -> None:
-    """Writes `documents.parquet` and the account of the reading, `reading.json`."""
+    """Writes `documents.parquet` and the account of the reading, `reading.json`.
+
+    `skipped` is the number of files that the listing left out, and the name of the first.
+    """
     reading = Reading(corpus, split_column)
-    reading.count("skipped_files", len(skipped), skipped[0] if skipped else "")
+    reading.count("skipped_files", *skipped)
     with BlockWriter(entry / "documents.parquet") as writer:
         tables = read_tables(open_sources(files, reading, entry), reading)
         for block in _blocks(map(_with_digests, tables)):

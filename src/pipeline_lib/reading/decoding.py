@@ -20,10 +20,6 @@ class Chunk(NamedTuple):
     last: bool
 
 
-class Undecodable(UserError):
-    """Bytes that `corpus.encoding` does not allow."""
-
-
 def read_raw(source: Source, reading: Reading) -> Iterator[bytes]:
     packed, total = compression_of(source.file.name), 0
     with source.open() as stream:
@@ -103,7 +99,7 @@ def _transcode(source: Source, reading: Reading) -> Iterator[bytes]:
             except UnicodeDecodeError as error:
                 at = _allow(error, source, reading, line)
             except UnicodeError as error:
-                raise Undecodable(
+                raise UserError(
                     f"{source.file.path}, line 1: {error}. Check `corpus.encoding`."
                 ) from None
             if "strict" in attempts:
@@ -122,11 +118,12 @@ def _allow(error: UnicodeDecodeError, source: Source, reading: Reading, line: in
     """The line of the bad bytes, if they may be replaced."""
     encoding = reading.corpus.encoding
     line += count_lines(error.object[: error.start].decode(encoding, "replace").encode())
-    if reading.corpus.encoding_errors == "replace":
-        return line
-    raise Undecodable(
+    reading.undecodable = reading.undecodable or (
         f"{source.file.path}, line {line:,}: the byte 0x{error.object[error.start]:02X} is not "
         f"valid {encoding}. Set `corpus.encoding` to the file's encoding (Western text is often "
         "cp1252 or latin-1, Excel's Unicode text is utf-16), or set "
         "`corpus.encoding_errors: replace`."
     )
+    if reading.corpus.encoding_errors == "stop":
+        raise UserError(reading.undecodable)
+    return line

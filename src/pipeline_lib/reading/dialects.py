@@ -40,12 +40,14 @@ def split_lines(data: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
 
 
-def head_rows(lines: list[str], dialect: Dialect) -> tuple[list[Row], list[int]]:
+def head_rows(
+    lines: list[str], dialect: Dialect, most: int = HEAD_ROWS
+) -> tuple[list[Row], list[int]]:
     """The first rows, and the line that each starts on. A stray quote spoils only its own line."""
     rows: list[Row] = []
     starts = [0]
-    while starts[-1] < len(lines) and len(rows) < HEAD_ROWS:
-        reader = dialect.reader(itertools.islice(lines, starts[-1], None), strict=True)
+    while starts[-1] < len(lines) and len(rows) < most:
+        reader = dialect.reader((lines[n] for n in range(starts[-1], len(lines))), strict=True)
         try:
             rows.append(next(reader))
             starts.append(starts[-1] + reader.line_num)

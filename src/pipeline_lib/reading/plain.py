@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline_lib.errors import UserError
-from pipeline_lib.plan.formats import FASTTEXT_LABEL
+from pipeline_lib.plan.formats import FASTTEXT_LABEL, printable
 from pipeline_lib.reading import account
-from pipeline_lib.reading.account import Batch, Reading, Source, printable
+from pipeline_lib.reading.account import Batch, Reading, Source
 from pipeline_lib.reading.decoding import decode, read_chunks
 
 

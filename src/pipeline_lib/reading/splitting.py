@@ -5,7 +5,7 @@ never on what a text says.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,10 +36,40 @@ def write_split(entries: Sequence[Path], settings: Split, numeric: bool, entry: 
     columns = ["id", "labels", "side", "digest"]
     paths = [source / "documents.parquet" for source in entries]
     documents = pl.scan_parquet(paths, glob=False).select(columns).collect()
+    if not numeric and accounts[0].get("label_case") == "check":
+        names = documents["labels"].explode().drop_nulls().unique(maintain_order=True)
+        if problem := case_problem(names):
+            raise UserError(problem)
     table, facts = split_documents(documents, settings, kind)
     table.write_parquet(entry / "split.parquet", compression="lz4", statistics=False)
     facts["notes"] = [note for account in accounts for note in account["notes"]] + _notes(facts)
+    facts["notes"] += _repeated_ids(documents["id"])
     (entry / "split.json").write_text(json.dumps(facts))
+
+
+def case_problem(labels: Iterable[str]) -> str | None:
+    """A message about distinct labels that differ only in case."""
+    spellings: dict[str, list[str]] = {}
+    for label in labels:
+        spellings.setdefault(label.lower(), []).append(label)
+    if not (alike := [label for group in spellings.values() if len(group) > 1 for label in group]):
+        return None
+    return (
+        f"The labels {list_some(alike)} differ only in case. Set `corpus.label_case: merge` to "
+        "lower-case all labels, or `corpus.label_case: keep` if they are different classes."
+    )
+
+
+def _repeated_ids(ids: pl.Series) -> list[str]:
+    # Comparing hashes first spares a table of millions of strings.
+    if ids.hash().n_unique() == len(ids):
+        return []
+    again = ids.filter(~ids.is_first_distinct())
+    shown = list_some(again.unique(maintain_order=True), 3)
+    return [
+        f"Documents with the id of an earlier one: {len(again):,} ({shown}). "
+        "All are kept; leave out `corpus.id` for ids that name the file and row."
+    ]
 
 
 def split_documents(
@@ -75,7 +105,8 @@ def _check_labels(documents: pl.DataFrame, kind: Kind) -> None:
     rows = documents.filter(labelled)
     if rows.is_empty():
         raise UserError(
-            "No document has a label. Check `corpus.label`, or use `task: embed` or `collocations`."
+            "No document has a label. Check `corpus.label`, take labels from the files' names with "
+            "`corpus.label_from: file`, or use `task: embed` or `collocations`."
         )
     if kind == "number":
         value = pl.col("labels").list.first().cast(pl.Float64, strict=False)
