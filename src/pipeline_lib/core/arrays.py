@@ -1,6 +1,6 @@
 """NumPy arrays in Parquet files, a row group per block, so that stages can stream."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self, TypeAlias
@@ -19,10 +19,10 @@ ONE_ROW_GROUP = 1 << 40
 class BlockWriter:
     """Appends blocks of columns to a file. Plain encoding: these files are written for speed."""
 
-    def __init__(self, path: Path, ascending: str | None = None) -> None:
-        """`ascending` names a column of slowly rising integers, which is stored as differences."""
+    def __init__(self, path: Path, packed: Sequence[str] = ()) -> None:
+        """`packed` names columns of small or slowly rising integers, which are bit-packed."""
         self._path = path
-        self._encoding = {ascending: "DELTA_BINARY_PACKED"} if ascending else None
+        self._encoding = dict.fromkeys(packed, "DELTA_BINARY_PACKED") or None
         self._writer: pq.ParquetWriter | None = None
 
     def write(self, **columns: Any) -> None:

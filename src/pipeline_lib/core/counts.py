@@ -47,7 +47,7 @@ def write_counts(entry: Path, blocks: Iterable[tuple[csr_array, Array]]) -> None
     """Stores blocks of counts, each with its documents' lengths."""
     first = 0
     with (
-        BlockWriter(entry / "counts.parquet", ascending="document") as cells,
+        BlockWriter(entry / "counts.parquet", packed=("document", "count")) as cells,
         BlockWriter(entry / "rows.parquet") as rows,
     ):
         for matrix, lengths in blocks:

@@ -1,5 +1,6 @@
 """Scores features against the labels of one training set."""
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -64,9 +65,9 @@ def telling_classes(tally: Tally, kept: Array) -> Array:
 
 def p_values(chi_square: Array) -> Array:
     """The upper tail of the chi-square distribution with one degree of freedom."""
-    from scipy.special import erfc
-
-    return np.asarray(erfc(np.sqrt(chi_square / 2)))
+    # Rare features share a few scores, so this is quicker than importing SciPy's erfc.
+    distinct, places = np.unique(np.sqrt(chi_square / 2), return_inverse=True)
+    return np.fromiter(map(math.erfc, distinct.tolist()), float)[places]
 
 
 def _classes(tally: Tally) -> Iterator[tuple[int, float, Array, Array]]:

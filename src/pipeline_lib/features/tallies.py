@@ -65,5 +65,8 @@ def tally_folds(dataset: Dataset) -> FoldTallies:
 
     dtype = np.float64 if split.kind == "number" else np.int32
     sums = sum_by_group(blocks(), (folds * width, sum(dataset.widths)), dtype, dataset.cells)
+    if folds > 1:
+        # Sorted rows add and subtract by merging, several times faster.
+        sums.sort_indices()
     parts = [sums[f * width : (f + 1) * width] for f in range(folds)] if folds > 1 else [sums]
     return FoldTallies(dataset, parts, sum(parts[1:], parts[0]))
