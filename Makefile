@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: run test lint format bench bytecode
+.PHONY: run test lint format bench kills slurm bytecode
 
 run: .venv/run.stamp bytecode
 	$(BIN)/snakemake --cores $(CORES)
@@ -25,6 +25,18 @@ format: .venv/test.stamp
 
 bench: .venv/test.stamp bytecode
 	$(BIN)/python bench/run.py $(ARGS)
+
+kills: .venv/test.stamp bytecode
+	$(BIN)/python tests/kills.py $(ARGS)
+
+slurm: .venv-slurm/stamp bytecode
+	.venv-slurm/bin/python tests/on_slurm.py
+
+# The Slurm plugin slows every start of Snakemake, so it gets an environment of its own.
+.venv-slurm/stamp: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv-slurm
+	.venv-slurm/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[slurm]'
+	touch $@
 
 # Every job is a new process, and starts about three times slower without bytecode.
 bytecode:

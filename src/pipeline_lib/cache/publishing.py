@@ -26,6 +26,8 @@ from pipeline_lib.cache.previous import EXPERIMENTS, files_under, is_start_of, s
 
 RECEIPT = ".published.json"
 STAGING = ".publishing"
+OPTIONAL = ("best", "report.html")
+"""Names that go when a config does not make them, even if the receipt was lost."""
 LARGE_BYTES = 1 << 20
 
 
@@ -69,7 +71,7 @@ def publish(trees: Sequence[Path], results: Path, key: str, entries: list[str]) 
     earlier, new = read_receipt(results), results / STAGING / "new"
     try:
         files, sources = _stage(trees, new, results, earlier)
-        names = {name.partition("/")[0] for name in [*files, *earlier.files]}
+        names = {name.partition("/")[0] for name in [*files, *earlier.files, *OPTIONAL]}
         _spare_the_rest(names, set(files), new, results, earlier)
         swaps = {name: _inode(new / name) for name in sorted(names)}
         write_json(new.with_name(RECEIPT), asdict(Receipt(key, entries, files, sources, swaps)))
