@@ -3,6 +3,7 @@
 # A job writes one cache entry, `results/cache/<stage>/<key>/`. The key covers all that shapes the
 # entry, so a job is due exactly when its manifest is missing.
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -36,10 +37,15 @@ def read_plan():
 
 if workflow.is_main_process:
     os.environ[TICKET] = OWN_TICKET
+# A plan of many files is many objects and no garbage. Searching it would double the time to plan.
+gc.disable()
 try:
     PLAN = (not workflow.is_main_process and load_shared(RESULTS)) or read_plan()
 except UserError as error:
     sys.exit(f"Error: {error}")
+finally:
+    gc.freeze()
+    gc.enable()
 DUE = None
 
 
