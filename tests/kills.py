@@ -113,7 +113,7 @@ class Trials:
         if forget := draw.random() < 0.5:
             shutil.rmtree(project.folder / ".snakemake", ignore_errors=True)
         project.run(CONFIG)
-        assert differences(snapshot(project.results), self.after) == []
+        assert not (differing := differences(snapshot(project.results), self.after)), differing
         kept = snapshot(project.results / "previous")
         assert kept == {name: value for name, value in self.before.items() if "/old/" in name}
         shutil.rmtree(project.folder)

@@ -115,7 +115,7 @@ def compare(folder):
     assert [job.split()[0] for job in jobs] == ["COMPLETED"] * (len(entries) - 1), jobs
     assert len({job.split()[1] for job in jobs}) > 1, jobs
     expected = snapshot(local.results)
-    assert differences(snapshot(cluster.results), expected) == []
+    assert not (differing := differences(snapshot(cluster.results), expected)), differing
     print(f"{len(jobs)} Slurm jobs gave the same {len(expected)} files as the local run.")
 
 

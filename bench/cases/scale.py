@@ -39,19 +39,22 @@ for lines in (1_000_000, 10_000_000):
         return bench.workflow(config(path, split={"folds": 0})), None
 
 
+def many_files(corpora, files):
+    def build(path):
+        table = pl.read_parquet(corpora.grown(400), n_rows=files).select("text", "label")
+        for label in table["label"].unique():
+            (path / label).mkdir(parents=True)
+        for number, (text, label) in enumerate(table.iter_rows()):
+            (path / label / f"{number}.txt").write_text(text, encoding="utf-8")
+
+    return corpora.built(f"files-{files}", build)
+
+
 for files in (20_000, 200_000):
 
     @case(f"Scale: NB, {files:,} files")
     def _(bench, files=files):
-        def build(path):
-            table = pl.read_parquet(bench.corpora.grown(400), n_rows=files).select("text", "label")
-            for label in table["label"].unique():
-                (path / label).mkdir(parents=True)
-            for number, (text, label) in enumerate(table.iter_rows()):
-                (path / label / f"{number}.txt").write_text(text, encoding="utf-8")
-
-        path = bench.corpora.built(f"files-{files}", build)
-        return bench.workflow(config(path, split={"folds": 0})), None
+        return bench.workflow(config(many_files(bench.corpora, files), split={"folds": 0})), None
 
 
 for classes in (200, 2000):

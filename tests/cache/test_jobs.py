@@ -102,7 +102,7 @@ def test_a_file_system_without_locks_still_parts_runs(tmp_path, monkeypatch):
     (tmp_path / "run").mkdir()
     (tmp_path / "run/older.ticket").touch()
     locks.take_over(tmp_path)
-    assert [path.stem for path in tmp_path.glob("run/*.ticket")] == [locks.OWN_TICKET]
+    assert not (tmp_path / "run/older.ticket").exists()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

@@ -1,6 +1,7 @@
 """Shards and cores change no result, and a corpus that grows is read only where it changed."""
 
 import csv
+import gzip
 import json
 
 from harness import EXAMPLE
@@ -49,3 +50,14 @@ def test_many_files_that_grow(project):
     grown = snapshot(project.results)
     assert run(project, "corpus", None, 1, **only_nb).count("documents") == 1
     assert differences(snapshot(project.results), grown) == []
+
+
+def test_threads_follow_the_text_and_not_its_compressed_file(project):
+    rows = "".join(f"{'good bad ' * 200} {number},{number % 2}\n" for number in range(800))
+    (project.folder / "small.csv.gz").write_bytes(gzip.compress(f"text,label\n{rows}".encode()))
+    project.run({"corpus": "small.csv.gz", "split": {"folds": 0}, "model": {"method": "svm"}})
+    threads = {
+        path.parents[1].name: json.loads(path.read_bytes())["threads"]
+        for path in project.results.glob("cache/*/*/done.json")
+    }
+    assert (threads["counts"], threads["train"]) == (1, 2)

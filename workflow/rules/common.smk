@@ -13,7 +13,7 @@ from pipeline_lib.cache.locks import OWN_TICKET, TICKET
 from pipeline_lib.errors import UserError
 from pipeline_lib.plan.due import Due, begin_run, load_shared, preview_run
 from pipeline_lib.plan.project import load_config, make_plan
-from pipeline_lib.plan.resources import cluster_threads, local_threads, memory_mb
+from pipeline_lib.plan.resources import cluster_threads, local_threads, measured, memory_mb
 from pipeline_lib.settings.loading import load_overrides
 
 ROOT = Path(str(workflow.current_basedir)).parents[1]
@@ -95,11 +95,13 @@ def parents_of(wildcards):
 
 
 def share_of_cores(wildcards):
+    """Snakemake asks again, here and for the memory, once the job's parents are done."""
+    job = measured(job_of(wildcards), PLAN.jobs)
     if workflow.non_local_exec or workflow.remote_exec:
-        return cluster_threads(job_of(wildcards))
-    return local_threads(job_of(wildcards), find_due().jobs.values(), workflow.cores)
+        return cluster_threads(job)
+    return local_threads(job, find_due().jobs.values(), workflow.cores)
 
 
 def memory_of(wildcards, threads, attempt):
     """Only a cluster, or `--resources mem_mb=...`, acts on it. Each retry doubles it."""
-    return memory_mb(job_of(wildcards), threads) << (attempt - 1)
+    return memory_mb(measured(job_of(wildcards), PLAN.jobs), threads) << (attempt - 1)

@@ -37,6 +37,7 @@ class Terminal(logging.Filter):
         self.mistakes = Mistakes(PLAN, WORKING)
         self.started = self.failed = self.stopped = False
         self.tables = 0
+        self.held = []
 
     def filter(self, record):
         event, message = get_event(record), str(record.msg)
@@ -53,9 +54,11 @@ class Terminal(logging.Filter):
             # A dry run gives its table of jobs twice.
             self.tables += 1
             return workflow.dryrun and self.tables == 1
-        if self.failed:
-            return not (self.stopped or self.mistakes.found())
-        return not message.startswith("Complete log")
+        if self.failed and (self.stopped or self.mistakes.found()):
+            # A job that is still running looks like a killed one, so the end may yet need this.
+            self.held += [message] if record.levelno >= logging.ERROR else []
+            return False
+        return self.failed or not message.startswith("Complete log")
 
     def announce(self, job):
         """A job that runs here says its own title."""
@@ -67,7 +70,7 @@ class Terminal(logging.Filter):
             print("Stopped. The same command carries on from here.", file=sys.stderr)
         if self.stopped or not DUE:
             return
-        for message in self.mistakes.found() if self.failed else ():
+        for message in (self.mistakes.found() or self.held) if self.failed else ():
             print(message, file=sys.stderr)
         if self.started and not (self.failed or workflow.dryrun or SILENT):
             sys.stderr.write(closing_words(PLAN, WORKING, Path(workflow.workdir_init)))

@@ -9,6 +9,7 @@ import errno
 import fcntl
 import functools
 import os
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -34,7 +35,6 @@ def _take_over(cache: Path) -> None:
     for ticket in folder.glob("*.ticket"):
         ticket.unlink()
     os.close(_lock(folder / "jobs", fcntl.LOCK_EX, "Waiting for an earlier run's jobs to stop."))
-    (folder / f"{OWN_TICKET}.ticket").touch()
 
 
 @contextmanager
@@ -78,7 +78,10 @@ def _lock(path: Path, kind: int, waiting: str | None) -> int:
     except OSError as error:
         if isinstance(error, BlockingIOError) and waiting:
             print(waiting, file=sys.stderr)
+            # Snakemake's handler would put Ctrl-C off until the wait is over.
+            handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
             fcntl.flock(descriptor, kind)
+            signal.signal(signal.SIGINT, handler)
         # Some cluster file systems have no locks. There the tickets alone part the runs.
         elif error.errno not in NO_LOCKS:
             os.close(descriptor)

@@ -28,8 +28,8 @@ def begin_run(plan: Plan, share: bool) -> Due:
         due = _find_due(plan, unseal=True)
         if due.jobs and is_nearly_full(plan.results / "cache"):
             raise UserError(full_disk(plan.results))
-        if share and (ticket := ticket_of(plan.results / "cache")):
-            ticket.write_bytes(pickle.dumps(plan))
+        if ticket := ticket_of(plan.results / "cache"):
+            ticket.write_bytes(pickle.dumps(plan) if share else b"")
     return due
 
 

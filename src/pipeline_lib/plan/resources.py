@@ -1,10 +1,12 @@
 """The threads and memory that a job asks for. Both follow the size of the text behind it."""
 
 import math
+import os
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pipeline_lib.cache.jobs import Job
+from pipeline_lib.plan.project import ancestors
 from pipeline_lib.settings.models import NaiveBayes
 
 NODE_THREADS = 8
@@ -52,12 +54,23 @@ NEEDS = {
 SHARDED = ("documents", "tokens", "tags")
 
 
+def measured(job: Job, jobs: dict[str, Job]) -> Job:
+    """The job with the size of its text as read. A plan sees only compressed files or addresses."""
+    sources = [source for source in ancestors(jobs, [job]).values() if source.stage == "documents"]
+    try:
+        size = sum(os.path.getsize(source.folder / "documents.parquet") for source in sources)
+    except OSError:
+        return job
+    return replace(job, corpus_bytes=max(job.corpus_bytes, size // job.settings.get("parts", 1)))
+
+
 def local_threads(job: Job, due: Collection[Job], cores: int) -> int:
     """Small jobs run side by side, shards divide the cores by size, and a large job gets all."""
     siblings = [other for other in due if other.stage == job.stage and other.key != job.key]
     if job.stage in SHARDED:
-        total = job.corpus_bytes + sum(other.corpus_bytes for other in siblings)
-        share = round(cores * job.corpus_bytes / (total or 1))
+        # As planned, so that all are measured alike.
+        sizes = {other.key: other.corpus_bytes + 1 for other in (job, *due)}
+        share = round(cores * sizes[job.key] / sum(sizes[other.key] for other in (job, *siblings)))
     else:
         # Few steps keep a large machine busy alone.
         share = max(NODE_THREADS, cores // (1 + len(siblings)))
