@@ -30,7 +30,7 @@ kills: .venv/test.stamp bytecode
 	$(BIN)/python tests/kills.py $(ARGS)
 
 slurm: .venv-slurm/stamp bytecode
-	.venv-slurm/bin/python tests/on_slurm.py
+	.venv-slurm/bin/python tests/on_slurm.py $(ARGS)
 
 # The Slurm plugin slows every start of Snakemake, so it gets an environment of its own.
 .venv-slurm/stamp: pyproject.toml constraints.txt

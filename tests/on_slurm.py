@@ -1,5 +1,8 @@
 """Runs the example in three shards on a one-node Slurm, and compares with a local run.
 
+    make slurm
+    make slurm ARGS="naive_bayes svm"    # only these experiments
+
 Needs root and Debian's slurmctld, slurmd, slurm-client, munge and iproute2. The daemons live in
 private mount, network and process namespaces, so they cannot meet a Slurm that the machine has.
 """
@@ -96,8 +99,10 @@ def wait_for(ready, folder):
         time.sleep(0.2)
 
 
-def compare(folder):
+def compare(folder, names):
     config = yaml.safe_load((ROOT / "config/config.yaml").read_bytes()) | {"report": True}
+    if names:
+        config["experiments"] = {name: config["experiments"][name] for name in names}
     local, cluster = Project(folder / "local"), Project(folder / "cluster")
     local.folder.mkdir()
     cluster.folder.mkdir()
@@ -124,12 +129,14 @@ def main():
     os.environ.pop("SLURM_CONF", None)
     if os.geteuid() or not all(map(shutil.which, TOOLS)):
         sys.exit(__doc__)
-    if sys.argv[1:] != ["--inside"]:
-        os.execvp("unshare", [*NAMESPACES, *INIT, sys.executable, __file__, "--inside"])
+    if sys.argv[1:2] != ["--inside"]:
+        os.execvp(
+            "unshare", [*NAMESPACES, *INIT, sys.executable, __file__, "--inside", *sys.argv[1:]]
+        )
     with tempfile.TemporaryDirectory() as folder:
         # munged wants its socket in a folder that everyone can enter.
         os.chmod(folder, 0o755)
-        compare(Path(folder))
+        compare(Path(folder), sys.argv[2:])
 
 
 if __name__ == "__main__":
