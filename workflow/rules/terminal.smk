@@ -80,6 +80,8 @@ WORKING = Path.cwd()
 SILENT = any(level.name == "ALL" for level in workflow.output_settings.quiet or ())
 
 if workflow.exec_mode == ExecMode.DEFAULT and not IMPORTED:
+    # On a full disk, each line that Snakemake cannot log would print a traceback.
+    logging.raiseExceptions = False
     for handler in logger.handlers:
         if handler.name == "DefaultStreamHandler":
             handler.filters.insert(0, Terminal())

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from pipeline_lib.cache.entries import LOG, MANIFEST
-from pipeline_lib.cache.failures import message_in
+from pipeline_lib.cache.failures import full_disk, is_nearly_full, message_in
 from pipeline_lib.plan.project import Plan
 
 BARE = (
@@ -18,13 +18,18 @@ class Mistakes:
 
     def __init__(self, plan: Plan, working: Path) -> None:
         logs = (working / job.folder / LOG for job in plan.jobs.values())
+        self._working = working
         self._before = {log: _written(log) for log in logs}
 
     def found(self) -> list[str]:
         """Each message once, since every shard may meet the same mistake."""
         fresh = (log for log, before in self._before.items() if _written(log) not in (before, None))
         texts = (log.read_text(encoding="utf-8", errors="replace").strip() for log in fresh)
-        return list(dict.fromkeys(filter(None, map(message_in, texts))))
+        messages = list(dict.fromkeys(filter(None, map(message_in, texts))))
+        # Snakemake's own files may be the first that do not fit.
+        if not messages and is_nearly_full(self._working):
+            return [f"Error: {full_disk(self._working)}"]
+        return messages
 
 
 def closing_words(plan: Plan, working: Path, shell: Path) -> str:
