@@ -17,7 +17,9 @@ def read_words(setting: tuple[str, ...] | str, key: str) -> set[str]:
     if isinstance(setting, tuple):
         return {word.strip() for word in setting}
     lines = (line for line in _read(setting, key).splitlines() if not _is_comment(line))
-    return {word.strip('"') for line in lines for word in re.split(r"[\s,;]+", line)} - {""}
+    # A spreadsheet adds separators and quotes. Standing alone, such a sign is an entry itself.
+    cells = (cell for line in lines for cell in re.split(r"\s+|[,;](?=[^\W\d])", line))
+    return {cell.strip('",;') or cell for cell in cells if cell}
 
 
 def read_thesaurus(path: str, levels: int) -> tuple[str, ...]:

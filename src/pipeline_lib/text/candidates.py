@@ -171,11 +171,16 @@ def _scored(level: Counted, total: float, width: int) -> pl.DataFrame:
 
 def _function_words(pairs: Counted, frequencies: Array) -> list[int]:
     """The ids of the terms that are frequent and go with anything, the most frequent first."""
-    closest = np.zeros_like(frequencies)
-    for side in pairs.words.T:
-        np.maximum.at(closest, side, pairs.counts)
-    frequent = frequencies >= FUNCTION_WORD_SHARE * frequencies.sum()
-    found = np.flatnonzero((frequent & (closest > 0) & (2 * closest < frequencies))[:-1])
+    frequent = frequencies[:-1] >= FUNCTION_WORD_SHARE * frequencies.sum()
+    frequent &= np.isin(np.arange(len(frequent)), pairs.words)
+    loose = np.zeros_like(frequent)
+    # In the second round, being tied to a function word no longer saves a word.
+    for _ in range(2):
+        ties = ~loose[pairs.words].any(axis=1)
+        closest = np.zeros(len(frequent), np.int64)
+        np.maximum.at(closest, pairs.words[ties], pairs.counts[ties, None])
+        loose |= frequent & (2 * closest < frequencies[:-1])
+    found = np.flatnonzero(loose)
     return list(map(int, found[np.argsort(-frequencies[found], kind="stable")]))
 
 

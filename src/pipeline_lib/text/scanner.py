@@ -158,7 +158,8 @@ def scan(
                 size += 1
                 stopped = 0 if kind <= ALONE or pending == sentence else stopped
                 pending, newlines = joined, 0
-            elif kind != HYPHEN:
+            elif kind != HYPHEN or following > ALONE or size == 0 or ends[size - 1] != start:
+                # Only a hyphen that touches both words joins them. Any other is a dash.
                 pending = max(pending, clause)
             if kind >= STOP:
                 stopped = max(stopped, 1 + (kind == FULL_STOP))

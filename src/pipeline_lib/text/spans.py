@@ -62,7 +62,8 @@ def _match_pattern(texts: Strings, pattern: str) -> Spans:
     starts, ends = (edges - np.arange(len(edges))).astype(np.int32).reshape(-1, 2).T
     starts, ends = starts[starts < ends], ends[starts < ends]
     offsets = starts.searchsorted(bounds).astype(np.int64)
-    breaks = np.append(_breaks_before(starts, ends, _scan(data, bounds, Scanning())), np.uint8(0))
+    scanned = _scan(data, bounds, Scanning(punctuation=True))
+    breaks = np.append(_breaks_before(starts, ends, scanned), np.uint8(0))
     breaks[offsets] = SENTENCE
     return Spans(data, bounds, starts, ends, breaks[:-1], offsets)
 
@@ -81,16 +82,16 @@ def _mark_matches(texts: Strings, pattern: str) -> Strings:
     return as_strings(plain.str.replace_all(f"(?:{pattern})", f"{EDGE}${{0}}{EDGE}"))
 
 
-def _breaks_before(starts: Array, ends: Array, words: Spans) -> Array:
-    """What lies before each match, going by the scanner's `words` in the same text.
+def _breaks_before(starts: Array, ends: Array, scanned: Spans) -> Array:
+    """What lies before each match, going by the scanner's words and punctuation in the same text.
 
-    A word that the pattern passes over parts its neighbours, as dropped punctuation does.
+    Whatever the pattern passes over, but for a lone hyphen, parts its neighbours.
     """
-    first = words.starts.searchsorted(np.append(np.int32(0), ends)[:-1])
-    own = words.starts.searchsorted(starts)
-    stop = np.minimum(own + 1, words.starts.searchsorted(ends))
-    breaks = np.where(own > first, CLAUSE, JOINED).astype(np.uint8)
-    for level in (CLAUSE, SENTENCE):
-        seen = offsets_of(words.breaks == level)
-        breaks[seen[stop] > seen[first]] = level
+    previous = np.append(np.int32(0), ends)[:-1]
+    first, own = scanned.starts.searchsorted(previous), scanned.starts.searchsorted(starts)
+    hyphen = (starts == previous + 1) & (scanned.data[previous] == ord("-"))
+    breaks = np.where((own > first) & ~hyphen, CLAUSE, JOINED).astype(np.uint8)
+    sentences = offsets_of(scanned.breaks == SENTENCE)
+    stop = np.minimum(own + 1, scanned.starts.searchsorted(ends))
+    breaks[sentences[stop] > sentences[first]] = SENTENCE
     return breaks

@@ -29,6 +29,9 @@ def map_steps(words: pl.Series, mapping: Mapping) -> Iterator[tuple[str, pl.Data
     tags = in_context = None
     if mapping.tagged:
         words, tags, in_context = split_tagged(words).get_columns()
+        if language == "en":
+            # spaCy leaves `an` and `these` as they are. The dictionary knows better.
+            in_context = in_context.set(tags.eq_missing("DET"), None)
     words = clean(words)
     lowered = lower(words, language)
     terms, kept = lowered if mapping.lowercase else words, words != ""
@@ -91,6 +94,9 @@ def _thesaurus(mapping: Mapping) -> pl.DataFrame:
 
     def as_terms(words: pl.Series) -> pl.Series:
         cased = lower(words, mapping.language) if mapping.lowercase else words
+        if mapping.hypernyms and mapping.normalize == "lemma":
+            # WordNet's names are lemmas of nouns already: `happening` is not `happen`.
+            return cased
         untagged = words.clear(len(words)) if mapping.tagged else None
         return _normalize(words, cased, mapping, untagged)
 
