@@ -5,6 +5,7 @@ LEXMILL_DATA must hold:
 - imdb.parquet: text, label, rating, split
 - reuters.parquet: id, text, labels, split (ModApte, 90 classes)
 - wikipedia.parquet: id, title, text (about 100 MB)
+- as-saved/waimai.csv: label, review (Chinese)
 - word-tests/: wordsim353.tsv, simlex999.txt, questions-words.txt
 """
 

@@ -71,9 +71,8 @@ def main():
     for pos in filters:
         kept, wanted = both[str(pos)].is_not_null(), both["tag"].is_in(pos).fill_null(False)
         hits = (kept & wanted).sum()
-        print(
-            f"{' + '.join(pos)}: precision {hits / kept.sum():.2%}, recall {hits / wanted.sum():.2%}"
-        )
+        precision, recall = hits / kept.sum(), hits / wanted.sum()
+        print(f"{' + '.join(pos)}: precision {precision:.2%}, recall {recall:.2%}")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ def _installed(find, *arguments):
         return find(*arguments)
     except UserError as error:
         missing = str(error)
-    (pytest.fail if os.environ.get("LEXMILL_REQUIRE_ALL") else pytest.skip)(missing)
+    return (pytest.fail if os.environ.get("LEXMILL_REQUIRE_ALL") else pytest.skip)(missing)
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 """Text to evaluated Naive Bayes with scikit-learn. The corpus has text, label and split."""
 
 import argparse
-from functools import partial
+from functools import cache, partial
 
 import polars as pl
 from sklearn import feature_selection, naive_bayes
@@ -16,7 +16,23 @@ parser.add_argument("--chars", action="store_true")
 parser.add_argument("--select", default="chi2", choices=["chi2", "df", "mi", "none"])
 parser.add_argument("--weight", default="count", choices=["count", "binary", "tf", "tfidf"])
 parser.add_argument("--model", default="MultinomialNB")
+parser.add_argument("--normalize", choices=["stem", "lemma"])
 options = parser.parse_args()
+
+
+def normalizing_tokenizer():
+    """The fastest stemmer or lemmatizer, called once for each distinct word."""
+    if options.normalize == "stem":
+        from Stemmer import Stemmer
+
+        normalize = cache(Stemmer("en", 0).stemWord)
+    else:
+        from simplemma import lemmatize
+
+        normalize = cache(partial(lemmatize, lang="en"))
+    words = CountVectorizer().build_tokenizer()
+    return lambda text: list(map(normalize, words(text)))
+
 
 table = pl.read_parquet(options.corpus, columns=["text", "label", "split"])
 train, test = (table.filter(split=side) for side in ("train", "test"))
@@ -24,6 +40,7 @@ del table
 steps = [
     CountVectorizer(
         min_df=2,
+        tokenizer=options.normalize and normalizing_tokenizer(),
         analyzer="char_wb" if options.chars else "word",
         ngram_range=(3, 5) if options.chars else (1, options.max_n),
         binary=options.weight == "binary",

@@ -50,7 +50,7 @@ def notes(corpus):
 @pytest.fixture(scope="module")
 def sentences():
     rng = random.Random(0)
-    words, weights = "a|b|c|d|e f|g h i|j|k".split("|"), [9, 6, 4, 3, 2, 2, 1, 1]
+    words, weights = ["a", "b", "c", "d", "e f", "g h i", "j", "k"], [9, 6, 4, 3, 2, 2, 1, 1]
     return [" ".join(rng.choices(words, weights, k=rng.randint(1, 12))) for _ in range(300)]
 
 

@@ -1,4 +1,4 @@
-# Reads documents. Writes tokens, plain or tagged, a shard at a time, and the map from their words to terms.
+# Reads documents. Writes tokens, plain or tagged, a shard at a time, and their map to terms.
 
 
 rule tokenize_text:
