@@ -33,8 +33,9 @@ def test_a_circle_ends(saved):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("a,b\nc,d\ne,f,g", "line 3 has 3 columns"),
+        ("a,b\nc,d\ne,f,g", "line 3 has 3 column"),
         ("a,b\na,c", "line 2 maps 'a' to 'c', but an earlier line maps it to 'b'"),
+        ("a,b,c\nd,e,f", "line 1 has 3 column"),
         ("\n", "is empty"),
         ("café,shop".encode("latin-1"), "not UTF-8"),
     ],

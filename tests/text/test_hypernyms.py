@@ -55,9 +55,7 @@ def test_the_saved_mapping_needs_no_wordnet(tmp_path):
     archive.unlink()
     saved = json.loads((corpus.entry / "mapping.json").read_bytes())
     assert str(tmp_path) not in json.dumps(saved)
-    mapping = Mapping(
-        **saved | {key: tuple(saved[key]) for key in ("stopwords", "pos", "thesaurus")}
-    )
+    mapping = Mapping(**saved)
     assert spell(*terms_of(as_strings(["hounds"]), Scanning(), mapping)) == [["animal"]]
 
 

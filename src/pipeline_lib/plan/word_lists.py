@@ -25,16 +25,14 @@ def read_words(setting: tuple[str, ...] | str, key: str) -> set[str]:
 def read_thesaurus(path: str, levels: int) -> tuple[str, ...]:
     """Each word, a tab, and the word that it leads to in up to `levels` steps."""
     text = _read(path, "terms.thesaurus")
-    # The right separator is the one that leaves the fewest rows without two columns.
-    readings = [_rows(text, separator, path) for separator in SEPARATORS]
-    rows = min(readings, key=lambda rows: sum(len(cells) != 2 for cells in rows.values()))
+    rows = min((_rows(text, separator, path) for separator in SEPARATORS), key=_misfits)
     parents: dict[str, str] = {}
     for place, (line, cells) in enumerate(rows.items()):
         where = f"`terms.thesaurus`: {path}, line {line}"
         if len(cells) != 2:
             raise UserError(
-                f"{where} has {len(cells)} columns. Each line needs two, a word and what it maps "
-                "to, with a tab, comma or semicolon between. Start a comment with `# `."
+                f"{where} has {len(cells)} column(s), not 2. Write a word and what it maps to, "
+                "with a tab, comma or semicolon between. Start a comment with `# `."
             )
         # A term holds no space, which would make it look like a phrase.
         word, parent = ("_".join(cell.split()) for cell in cells)
@@ -51,6 +49,12 @@ def read_thesaurus(path: str, levels: int) -> tuple[str, ...]:
     for _ in range(min(levels, len(parents)) - 1):
         reached = {word: parents.get(parent, parent) for word, parent in reached.items()}
     return tuple(sorted(f"{word}\t{parent}" for word, parent in reached.items()))
+
+
+def _misfits(rows: dict[int, list[str]]) -> tuple[int, int]:
+    """The right separator leaves the fewest lines whole, then the fewest in too many pieces."""
+    widths = [len(cells) for cells in rows.values()]
+    return widths.count(1), sum(width > 2 for width in widths)
 
 
 def _names_a_column(cell: str) -> bool:

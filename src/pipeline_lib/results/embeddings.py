@@ -12,6 +12,7 @@ from pipeline_lib.plan.word_tests import AnalogyTest, SimilarityTest
 from pipeline_lib.prediction.word_vectors import FORMAT, SIDECAR, normalizer
 from pipeline_lib.settings.text import Mapping
 from pipeline_lib.settings.vectors import Finish
+from pipeline_lib.text.wordnet import with_wordnet
 from pipeline_lib.vectors.files import write_vectors
 from pipeline_lib.vectors.lookup import adopt_terms
 from pipeline_lib.vectors.scoring import score_tests
@@ -35,7 +36,7 @@ def finish_vectors(
             link(source / "vectors.parquet", folder / "vectors.parquet")
         else:
             embedding.save(folder / "vectors.parquet")
-        spelling = None if trained.foreign else plain(mapping)
+        spelling = None if trained.foreign else plain(with_wordnet(mapping))
         write_json(folder / SIDECAR, {"format": FORMAT, "mapping": spelling})
         if finish.export:
             write_vectors(embedding, finish.export, folder)

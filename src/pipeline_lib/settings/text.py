@@ -132,6 +132,11 @@ class Mapping(Block):
     thesaurus: tuple[str, ...] = ()
     """Each entry is a word, a tab, and the word that stands for it."""
 
+    def __post_init__(self) -> None:
+        # JSON gives lists, and a mapping must be hashable.
+        for name in ("stopwords", "pos", "thesaurus"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+
 
 @dataclass(frozen=True)
 class Candidacy(Block):
