@@ -35,7 +35,7 @@ NEEDS = {
     "split": Need(math.inf, 0, 2),
     "tokens": STREAMING,
     "terms": STREAMING,
-    "tags": Need(1, 60),
+    "tags": Need(0.05, 60),
     "candidates": NGRAMS,
     "phrases": NGRAMS,
     "collocations": NGRAMS,
