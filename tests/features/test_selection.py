@@ -87,4 +87,4 @@ def test_p_values_and_their_corrections(correction):
 def test_a_terms_class_is_the_one_that_it_speaks_for():
     present = np.array([[1, 0], [1, 0], [0, 1], [1, 1]], bool)
     tally = tally_of(present, np.eye(2)[[0, 0, 1, 1]])
-    assert telling_classes(tally, np.arange(2)).tolist() == [0, 1]
+    assert telling_classes(tally, np.arange(2))[0].tolist() == [0, 1]

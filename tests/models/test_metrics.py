@@ -39,7 +39,7 @@ def test_one_label_matches_scikit_learn():
     assert np.array_equal(matrix, metrics.confusion_matrix(truth, predicted))
     expected = metrics.precision_recall_fscore_support(truth, predicted, zero_division=0)
     got = [list(scores.values()) for scores in facts["per_class"].values()]
-    assert np.array(got).T == pytest.approx(np.array(expected))
+    assert pytest.approx(np.array(expected)) == np.array(got).T
 
 
 def test_several_labels_match_scikit_learn():

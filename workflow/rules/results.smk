@@ -1,4 +1,4 @@
-# Reads every run. Writes the leaderboard and the experiments' folders, and publishes them.
+# Reads every run. Writes the leaderboard, the experiments' folders and the report; publishes them.
 
 
 rule collect_results:
@@ -17,6 +17,24 @@ rule collect_results:
         job=job_of,
     script:
         "../scripts/collect_results.py"
+
+
+rule write_report:
+    input:
+        parents_of,
+    output:
+        entry("report"),
+    log:
+        entry("report", LOG),
+    conda:
+        ENVIRONMENT
+    threads: share_of_cores
+    resources:
+        mem_mb=memory_of,
+    params:
+        job=job_of,
+    script:
+        "../scripts/write_report.py"
 
 
 rule publish_results:

@@ -26,7 +26,7 @@ def overall_scores(tally: Tally, score: str, numeric: bool) -> Array:
     if score in ("none", "df"):
         return tally.df
     if numeric:
-        return np.abs(_correlations(tally))
+        return np.abs(correlations(tally))
     formula, total = FORMULAS[score], float(tally.targets.shape[0])
     best = np.full(len(tally.df), -np.inf)
     # A feature's absence from a class says the most about the largest class that lacks it, so of
@@ -52,15 +52,15 @@ def class_scores(tally: Tally, score: str) -> Iterator[Array]:
         yield FORMULAS[score](row, tally.df, size, float(tally.targets.shape[0]))
 
 
-def telling_classes(tally: Tally, kept: Array) -> Array:
-    """For each kept feature, the class that its presence correlates with the most."""
+def telling_classes(tally: Tally, kept: Array) -> tuple[Array, Array]:
+    """For each kept feature, the class that its presence correlates with the most, and how much."""
     narrow = Tally(tally.both[:, kept], tally.df[kept], tally.targets)
     best, winner = np.full(len(kept), -np.inf), np.zeros(len(kept), np.int32)
     for number, size, columns, both in _classes(narrow):
         scores = contingency.phi(both, narrow.df[columns], size, float(tally.targets.shape[0]))
         better = scores > best[columns]
         best[columns[better]], winner[columns[better]] = scores[better], number
-    return winner
+    return winner, best
 
 
 def p_values(chi_square: Array) -> Array:
@@ -79,7 +79,7 @@ def _classes(tally: Tally) -> Iterator[tuple[int, float, Array, Array]]:
         yield number, sizes[number], columns, tally.both.data[cells].astype(np.float64)
 
 
-def _correlations(tally: Tally) -> Array:
+def correlations(tally: Tally) -> Array:
     """Pearson's r between a feature's presence and the numeric label."""
     labels = tally.targets.toarray()[:, 0]
     covariance = tally.both.toarray()[0] - tally.df * labels.mean()

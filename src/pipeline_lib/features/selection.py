@@ -14,7 +14,13 @@ from pipeline_lib.core.counts import Dataset
 from pipeline_lib.core.parallel import thread_map
 from pipeline_lib.core.split import TEST
 from pipeline_lib.errors import UserError
-from pipeline_lib.features.scores import class_scores, overall_scores, p_values, telling_classes
+from pipeline_lib.features.scores import (
+    class_scores,
+    correlations,
+    overall_scores,
+    p_values,
+    telling_classes,
+)
 from pipeline_lib.features.tallies import Tally, tally_folds
 from pipeline_lib.settings.features import Select, fewest_documents
 from pipeline_lib.settings.recipes import Filter
@@ -78,8 +84,10 @@ def _select_for_fit(
             table["score"] = scores[kept]
             if item.select.score == "chi2":
                 table["p_value"] = p_values(scores[kept])
-            if not numeric:
-                table["class"] = telling_classes(tally, kept)
+            if numeric:
+                table["correlation"] = correlations(tally)[kept]
+            else:
+                table["class"], table["correlation"] = telling_classes(tally, kept)
         write_columns(selection_path(entry, number, held_out), **table)
     return facts
 

@@ -54,6 +54,10 @@ def make_plan(config: Config, results: Path, workflow: Path) -> Plan:
     graph.hashes.save()
     summary = {"runs": planned, "versions": versions()}
     trees = [graph.add("results", "Ranking the runs", summary, {"read": list(read.values())})]
+    if config.project.report:
+        behind = {"results": trees[0], "stages": list(graph.jobs.values())[:-1]}
+        how = {"report": config.project.report}
+        trees.append(graph.add("report", "Writing the report", how, behind, {"runs": planned}))
     entries = [f"{job.stage}/{key}" for key, job in graph.jobs.items()]
     context = {"results": results, "entries": entries}
     target = graph.add("publish", "Publishing", {}, {"trees": trees}, context)

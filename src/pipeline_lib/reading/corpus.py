@@ -22,6 +22,7 @@ import pyarrow.compute as pc
 from pipeline_lib.core.arrays import BlockWriter, as_strings
 from pipeline_lib.core.documents import BLOCK_BYTES, SCHEMA
 from pipeline_lib.core.parallel import thread_count
+from pipeline_lib.core.progress import progress
 from pipeline_lib.errors import UserError
 from pipeline_lib.plan.formats import format_of
 from pipeline_lib.plan.sources import opener_of
@@ -62,7 +63,7 @@ def write_documents(
     reading.count("skipped_files", *skipped)
     with BlockWriter(entry / "documents.parquet") as writer:
         tables = read_tables(open_sources(files, reading, entry), reading)
-        for block in _blocks(map(_with_digests, tables)):
+        for block in progress(_blocks(map(_with_digests, tables)), None, size=len):
             writer.write(**{name: block[name] for name in SCHEMA.names})
     (entry / "reading.json").write_text(json.dumps(reading.summary()))
 

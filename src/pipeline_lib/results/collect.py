@@ -33,7 +33,7 @@ def collect_results(runs: Sequence[PlannedRun], versions: dict[str, str], entry:
     if overall is not None:
         link(entry / "experiments" / overall.planned.run.experiment, entry / "best")
     write_leaderboard(scored, winners, overall, entry)
-    write_summary(scored, overall, entry)
+    write_summary(scored, winners, overall, entry)
 
 
 def _export(

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
+from pipeline_lib.cache.entries import read_json
 from pipeline_lib.results.ranking import Scored
 from pipeline_lib.results.wording import METRICS, differences, method_of, show_score
 
@@ -12,9 +13,12 @@ ROWS = 5
 NOTES = 8
 
 
-def write_summary(runs: Sequence[Scored], overall: Scored | None, entry: Path) -> None:
-    parts = [_table(group) for group in rank_groups(runs, overall)]
-    notes = [f"Note: {note}" for note in gather_notes(runs, overall)]
+def write_summary(
+    runs: Sequence[Scored], winners: Sequence[Scored], overall: Scored | None, entry: Path
+) -> None:
+    groups = rank_groups(runs, overall)
+    parts = [_table(group) for group in groups]
+    notes = [f"Note: {note}" for note in gather_notes(groups, winners, entry)]
     if len(notes) > NOTES:
         notes[NOTES:] = ["More notes are in each experiment's metrics.json."]
     text = "\n\n".join("\n".join(lines) for lines in [*parts, notes] if lines)
@@ -36,14 +40,21 @@ def rank_groups(runs: Sequence[Scored], overall: Scored | None) -> list[list[Sco
     ]
 
 
-def gather_notes(runs: Sequence[Scored], overall: Scored | None) -> list[str]:
+def lead_groups(groups: list[list[Scored]], winners: Sequence[Scored]) -> list[Scored]:
+    """The best published run of each group that has one."""
+    published = {id(run) for run in winners}
+    return [run for group in groups for run in [r for r in group if id(r) in published][:1]]
+
+
+def gather_notes(groups: list[list[Scored]], winners: Sequence[Scored], entry: Path) -> list[str]:
     """The notes of each group's best run, once each."""
     notes: list[str] = []
-    for best, *others in rank_groups(runs, overall):
-        if others and best.score is None and best.planned.run.settings.task != "collocations":
-            mend = "`split.folds`" if best.planned.run.settings.supervised else "`vectors.tests`"
-            notes.append(f"Without {mend} no run can be called the best, so the first is shown.")
-        notes += best.metrics.get("notes", [])
+    for best in lead_groups(groups, winners):
+        folder = entry / "experiments" / best.planned.run.experiment
+        notes += read_json(folder / "metrics.json")["notes"]
+    rivals = [run for run in winners if run.planned.run.settings.supervised]
+    if len(rivals) > 1 and all(run.score is None for run in rivals):
+        notes.append("Without `split.folds` nothing can choose an experiment: `best` is the first.")
     return list(dict.fromkeys(notes))
 
 
@@ -79,7 +90,7 @@ def _scores(run: Scored) -> dict[str, str]:
         }
     if settings.task == "embed":
         return {"mean of tests": show_score(run.score, "r2")}
-    return {}
+    return {"found": f"{columns['n_collocations']:,}"}
 
 
 def _width(text: str) -> int:

@@ -1,0 +1,1 @@
+"""The report: for each section a module gathers the facts, and a template words them."""
