@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: run test lint format bench kills slurm bytecode
+.PHONY: run test lint format reference bench kills slurm bytecode
 
 run: .venv/run.stamp bytecode
 	$(BIN)/snakemake --cores $(CORES)
@@ -22,6 +22,10 @@ format: .venv/test.stamp
 	$(BIN)/ruff check --fix --quiet .
 	$(BIN)/ruff format .
 	$(BIN)/snakefmt Snakefile workflow
+
+# The config's reference page and JSON Schema, from the settings' docstrings.
+reference: .venv/run.stamp
+	$(BIN)/python -m pipeline_lib.settings.reference config
 
 bench: .venv/test.stamp bytecode
 	$(BIN)/python bench/run.py $(ARGS)

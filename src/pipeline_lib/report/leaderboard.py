@@ -28,7 +28,7 @@ def describe_board(
     for scored, run, differing in zip(group[:MOST_ROWS], runs, differences(runs), strict=False):
         row = row_of[run.experiment, run.name]
         tied = (row.get("cv_p_value") or 0) > SIGNIFICANT
-        own = {"method": method_of(run.settings), "differing": differing, "tied": tied}
+        own = {"method": method_of(run.settings), "differing": _by_block(differing), "tied": tied}
         rows.append(row | own | {"score": scored.score})
     supervised = runs[0].settings.supervised
     columns = dict.fromkeys(name for run in group for name in run.columns)
@@ -41,6 +41,15 @@ def describe_board(
         "columns": [name for name in columns if any(row[name] is not None for row in rows)],
         "curves": _curves(group) if supervised else [],
     }
+
+
+def _by_block(settings: dict[str, str]) -> dict[str, dict[str, str]]:
+    blocks: dict[str, dict[str, str]] = defaultdict(dict)
+    for key, value in settings.items():
+        if not any(other.startswith(f"{key}.") for other in settings):
+            block, _, name = key.rpartition(".")
+            blocks[block][name] = value
+    return blocks
 
 
 def _curves(group: list[Scored]) -> list[dict[str, Any]]:

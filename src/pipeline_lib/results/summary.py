@@ -59,11 +59,18 @@ def gather_notes(groups: list[list[Scored]], winners: Sequence[Scored], entry: P
 
 
 def _table(group: list[Scored]) -> list[str]:
-    settings = differences([run.planned.run for run in group])
+    runs = [run.planned.run for run in group]
+    # An experiment's name stands for its settings, so only what its sweep varies is spelled out.
+    settings = {
+        (run.experiment, run.name): differing
+        for name in {run.experiment for run in runs[:ROWS]}
+        for own in [[run for run in runs if run.experiment == name]]
+        for run, differing in zip(own, differences(own), strict=True)
+    }
     scores = [_scores(run) for run in group[:ROWS]]
-    rows = [["experiment", "method", *scores[0], "settings" if any(settings) else ""]]
-    for run, own, differing in zip(group, scores, settings, strict=False):
-        about = run.planned.run
+    rows = [["experiment", "method", *scores[0], "settings" if any(settings.values()) else ""]]
+    for about, own in zip(runs, scores, strict=False):
+        differing = settings[about.experiment, about.name]
         described = " ".join(f"{key}={value}" for key, value in differing.items())
         rows.append([about.experiment, method_of(about.settings), *own.values(), described])
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]

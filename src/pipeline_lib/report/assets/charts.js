@@ -31,7 +31,7 @@
         height: 300,
         x: { type: "log", label: "features kept", inset: 16, tickFormat: ",d", ...(sizes.length < 7 && { ticks: sizes }) },
         y: { label: metric, tickFormat: show, grid: true, nice: true, ticks: 5 },
-        color: { legend: true, range: COLOURS },
+        color: { legend: true, range: COLOURS, style: { fontSize: `${FONT + 1}px` } },
         marks: [
           Plot.line(points, { ...place, stroke: "line", strokeWidth: 2 }),
           Plot.dot(points, { ...place, fill: "line", r: 3.5, title, tip: true }),
