@@ -39,7 +39,7 @@ def describe_model(run: Published, text: bool) -> dict[str, Any]:
         if kind == "number":
             facts["scatter"] = _scatter(tested, facts["n_test"])
         else:
-            facts["coverage"] = _coverage(tested)
+            facts["coverage"] = coverage_curve(tested)
         if text:
             # It loads the compiled tokenizer, which other pages need not wait for.
             from pipeline_lib.report.mistakes import describe_mistakes
@@ -107,7 +107,7 @@ def _confusion(cells: list[dict[str, Any]], per_class: dict[str, Any]) -> dict[s
     return {"matrix": rows, "confusions": confused[:CONFUSIONS]}
 
 
-def _coverage(tested: pl.LazyFrame) -> list[dict[str, float]]:
+def coverage_curve(tested: pl.LazyFrame) -> list[dict[str, float]]:
     """The accuracy on the documents at or above each of some levels of confidence."""
     levels = tested.group_by("confidence").agg(size=pl.len(), right=(~wrong).sum())
     table = levels.sort("confidence", descending=True).collect()
