@@ -75,10 +75,11 @@ def excerpt(text: str, spans: Array, weights: Array) -> list[tuple[str, float]]:
         # Of the equally good stretches, the middle one leaves context on both sides of the marks.
         best = np.flatnonzero(np.isclose(gains, gains.max()))
         best = best[best - np.arange(len(best)) == best[0]]
-        first = best[len(best) // 2] if best[0] else 0
+        first = min(best[len(best) // 2], ends.searchsorted(len(spans))) if best[0] else 0
         start = int(spans[first, 0]) if first else 0
-        stop = len(text) if ends[first] == len(spans) else int(spans[ends[first], 0])
-        stop = min(stop, start + EXCERPT + 40)
+        # A word that the stretch would cut goes, unless it is the only one.
+        cut = spans[ends[first], 0] if first < ends[first] < len(spans) else len(text)
+        stop = min(int(cut), start + EXCERPT)
     pieces, at = [("… ", 0.0)] if start else [], start
     for (left, right), weight in zip(spans[weights > 0], weights[weights > 0], strict=True):
         if start <= left and right <= stop:

@@ -37,7 +37,7 @@ def describe_model(run: Published, text: bool) -> dict[str, Any]:
         if kind == "multi":
             tested = tested.with_columns(pl.col("label", "predicted").list.sort())
         if kind == "number":
-            facts["scatter"] = _scatter(tested, facts["n_test"])
+            facts["scatter"] = _scatter(tested, run.split["n_test"])
         else:
             facts["coverage"] = coverage_curve(tested)
         if text:

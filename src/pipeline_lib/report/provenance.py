@@ -2,13 +2,13 @@
 
 import platform
 from collections.abc import Sequence
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from pipeline_lib.cache.entries import MANIFEST, read_json
-from pipeline_lib.plan.fingerprints import library_version
 from pipeline_lib.report.published import Published
 
 MOST_CONFIGS = 50
@@ -30,7 +30,7 @@ def describe_provenance(published: Sequence[Published], entries: Sequence[Path])
         {name: manifest[name] for name in ("title", "seconds", "peak_mb")}
         for manifest in (read_json(entry / MANIFEST) for entry in entries)
     ]
-    own = {name: library_version(name) for name in ("lexmill", "snakemake")}
+    own = {name: metadata.version(name) for name in ("lexmill", "snakemake")}
     return {
         "configs": configs,
         "hashes": hashes,

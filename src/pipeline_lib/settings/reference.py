@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pipeline_lib.cache.jobs import plain
 from pipeline_lib.settings.documented import Key, keys_of, meaning_of
 from pipeline_lib.settings.loading import SWITCHES
 from pipeline_lib.settings.run import Project, Settings
@@ -88,7 +87,7 @@ def _default(value: Any) -> str:
     if value is dataclasses.MISSING:
         return "required"
     is_word = isinstance(value, str) and value[:1].isalpha()
-    return f"`{value if is_word else json.dumps(plain(value))}`"
+    return f"`{value if is_word else json.dumps(value)}`"
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from pipeline_lib.cache.jobs import plain
 from pipeline_lib.settings.corpus import Url
 from pipeline_lib.settings.documented import Key, keys_of, meaning_of
 from pipeline_lib.settings.loading import LISTS, SWITCHES
@@ -43,7 +42,7 @@ def _closed(properties: Schema) -> Schema:
 
 def _properties(blocks: list[type], where: str) -> Schema:
     """The keys of any of `blocks`: an experiment may inherit its `method` from the top level."""
-    options = defaultdict(list)
+    options: dict[str, list[Schema]] = defaultdict(list)
     for block in blocks:
         for key in keys_of(block):
             schema = _block(key, where + key.name) if key.blocks else _value(key, where + key.name)
@@ -58,7 +57,7 @@ def _value(key: Key, dotted: str) -> Schema:
         options = schema.get("anyOf", [schema])
         schema = {"anyOf": [*options, *(item["items"] for item in options if "items" in item)]}
     if key.default is not dataclasses.MISSING:
-        schema["default"] = plain(key.default)
+        schema["default"] = key.default
     return schema | ({"description": key.meaning} if key.meaning else {})
 
 
