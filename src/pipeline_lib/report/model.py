@@ -22,9 +22,10 @@ def describe_model(run: Published, text: bool) -> dict[str, Any]:
     side = "test" if metrics["test"] else "cv" if metrics["cv"] else None
     scores = metrics[side] if side else {}
     terms = _telling_terms(run, kind) if text else {}
-    facts = run.names | run.scored.columns
+    facts: dict[str, Any] = run.names | run.scored.columns
     facts |= {"kind": kind, "side": side, "scores": scores, "folds": run.split["folds"]}
     facts |= {"always": metrics["baseline"]["always"], "calibrated": metrics["calibrated"]}
+    facts["stemmed"] = run.scored.planned.mapping.normalize == "stem"
     facts |= dict.fromkeys(["matrix", "confusions", "coverage", "scatter", "mistakes"])
     if kind == "number":
         facts["terms"] = terms

@@ -49,7 +49,7 @@ def method_of(settings: Settings) -> str:
 def show_score(score: float | None, metric: str = "accuracy") -> str:
     if score is None:
         return "–"
-    return f"{score:,.3f}" if metric in UNBOUNDED else f"{100 * score:.1f}%"
+    return f"{score:z,.3f}" if metric in UNBOUNDED else f"{100 * score:.1f}%"
 
 
 def differences(runs: Sequence[Run]) -> list[dict[str, str]]:

@@ -51,7 +51,7 @@
     },
 
     scatter(points) {
-      const ends = d3.extent(points.flat());
+      const ends = d3.extent(points, ([value]) => value);
       return {
         height: 380,
         inset: 10,
