@@ -87,7 +87,8 @@ def parents_of(wildcards):
     job, due, asked = job_of(wildcards), find_due(), workflow.dag_settings
     forced = asked.forceall or asked.forcerun or asked.forcetargets or asked.until
     # A whole entry needs nothing. So Snakemake neither looks above it nor redoes it after a parent.
-    if job.key not in due.jobs and workflow.executor_plugin and not forced:
+    # Without our profile, though, it would take the shorter list of inputs as a reason to rerun.
+    if job.key not in due.jobs and workflow.executor_plugin and not (forced or IMPORTED):
         return []
     folders = [folder for folders in job.parents.values() for folder in folders]
     folders += due.extra if job is PLAN.target else ()
