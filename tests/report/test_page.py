@@ -72,7 +72,9 @@ def done(tmp_path_factory):
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if not path:
-        (pytest.fail if os.environ.get("LEXMILL_REQUIRE_ALL") else pytest.skip)("chromium is not on PATH")
+        (pytest.fail if os.environ.get("LEXMILL_REQUIRE_ALL") else pytest.skip)(
+            "chromium is not on PATH"
+        )
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
 
