@@ -7,6 +7,7 @@ dependencies:
       - annotated-types>=0.7
       - fastexcel>=0.22
       - jinja2>=3.1
+      - llvmlite>=0.50
       - numba>=0.68,<0.70
       - numpy>=2.4
       - polars>=2.2,<3

@@ -4,7 +4,6 @@ from pipeline_lib.cache.jobs import running
 
 with running(snakemake.params.job, snakemake.threads) as job:
     from pipeline_lib.results.embeddings import as_features
-    from pipeline_lib.vectors.trained import Trained
 
-    embedding = as_features(Trained.load(job.parent("trained")), **job.settings)
+    embedding = as_features(job.parent("trained"), job.parent("terms"), job.settings["power"])
     embedding.save(job.folder / "vectors.parquet")

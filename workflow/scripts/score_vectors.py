@@ -7,4 +7,5 @@ with running(snakemake.params.job, snakemake.threads) as job:
     from pipeline_lib.results.embeddings import finish_vectors
 
     tests = {content: read_word_test(path) for content, path in job.context["files"].items()}
-    finish_vectors(job.parent("trained"), **job.settings, tests=tests, entry=job.folder)
+    entries = job.parent("trained"), job.parent("terms")
+    finish_vectors(*entries, job.settings["finishes"], tests, job.folder)

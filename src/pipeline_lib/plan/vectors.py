@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from pipeline_lib.cache.jobs import Job
-from pipeline_lib.plan.graph import Graph, Outcome, Parents
+from pipeline_lib.plan.graph import Graph, Outcome, Parents, as_tuples
 from pipeline_lib.plan.phrases import plan_embedding_terms
 from pipeline_lib.plan.reading import plan_documents
-from pipeline_lib.plan.text import plan_terms, resolve_mapping
+from pipeline_lib.plan.text import plan_terms
 from pipeline_lib.plan.vector_files import open_vectors
 from pipeline_lib.plan.word_tests import read_word_test
 from pipeline_lib.settings.run import Run, Settings
@@ -26,13 +26,15 @@ from pipeline_lib.settings.vectors import (
 
 def plan_feature_vectors(graph: Graph, settings: Settings, split: Job) -> Job:
     """The job whose entry holds `vectors.parquet`, learned without the test documents."""
-    trained = _plan_training(
-        graph, settings.vectors, {**plan_terms(graph, settings), "split": split}
-    )
+    terms = plan_terms(graph, settings)
+    trained = _plan_training(graph, settings.vectors, {**terms, "split": split})
     if isinstance(settings.vectors, Word2vec):
         return trained
-    how = {"power": _power(settings.vectors), "mapping": resolve_mapping(settings)}
-    return graph.add("feature_vectors", "Preparing word vectors", how, {"trained": trained})
+    how, parents = (
+        {"power": _power(settings.vectors)},
+        {"trained": trained, "terms": terms["terms"]},
+    )
+    return graph.add("feature_vectors", "Preparing word vectors", how, parents)
 
 
 def plan_embeddings(graph: Graph, runs: list[Run]) -> list[Outcome]:
@@ -42,16 +44,17 @@ def plan_embeddings(graph: Graph, runs: list[Run]) -> list[Outcome]:
         terms = plan_embedding_terms(graph, run.settings)
         sources.append({"documents": plan_documents(graph, run.settings), **terms})
         trained = _plan_training(graph, run.settings.vectors, terms)
-        batches[trained.key, resolve_mapping(run.settings)].append(index)
+        (mapped,) = as_tuples(terms)["terms"]
+        batches[trained.key, mapped.key].append(index)
     outcomes = {}
-    for (key, mapping), batch in batches.items():
+    for keys, batch in batches.items():
         chosen = [runs[index].settings.vectors for index in batch]
         files = dict(_describe_test(graph, path) for vectors in chosen for path in vectors.tests)
         finishes = [_finish(graph, vectors) for vectors in chosen]
         distinct = list(dict.fromkeys(finishes))
         title = f"{'Testing' if files else 'Saving'} word vectors for {runs[0].experiment}"
-        how = {"finishes": distinct, "mapping": mapping}
-        job = graph.add("vectors", title, how, {"trained": graph.jobs[key]}, {"files": files})
+        parents = {"trained": graph.jobs[keys[0]], "terms": graph.jobs[keys[1]]}
+        job = graph.add("vectors", title, {"finishes": distinct}, parents, {"files": files})
         for index, finish in zip(batch, finishes, strict=True):
             outcomes[index] = Outcome(job, str(distinct.index(finish)), sources[index])
     return [outcomes[index] for index in range(len(runs))]

@@ -3,6 +3,7 @@
 import os
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
@@ -32,12 +33,14 @@ def load_vectors(path: str | os.PathLike[str]) -> WordVectors:
     embedding = (
         _read_table(file) if file.suffix == ".parquet" else read_vectors(str(file)).embedding
     )
-    mapping = _read_mapping(file.with_name(SIDECAR)) if file.stem == "vectors" else None
-    return WordVectors(embedding, normalizer(mapping) if mapping else None)
+    normalize = _read_normalizer(file.with_name(SIDECAR)) if file.stem == "vectors" else None
+    return WordVectors(embedding, normalize)
 
 
-def normalizer(mapping: Mapping) -> Normalizer:
-    return partial(_normalize, mapping=mapping)
+def normalizer(mapping: dict[str, Any]) -> Normalizer:
+    """`mapping` is the content of the terms stage's `mapping.json`."""
+    fields = {key: tuple(item) if isinstance(item, list) else item for key, item in mapping.items()}
+    return partial(_normalize, mapping=Mapping(**fields))
 
 
 def _normalize(phrases: Strings, mapping: Mapping) -> Strings:
@@ -65,14 +68,14 @@ def _read_table(file: Path) -> Embedding:
         raise UserError(f"{file} is not a table of vectors, with `term` and `vector`.") from None
 
 
-def _read_mapping(sidecar: Path) -> Mapping | None:
+def _read_normalizer(sidecar: Path) -> Normalizer | None:
     if not sidecar.exists():
         return None
     try:
         facts = read_json(sidecar)
         if facts["format"] == FORMAT:
-            return Mapping(**facts["mapping"]) if facts["mapping"] else None
-    except (ValueError, KeyError, TypeError):
+            return normalizer(facts["mapping"]) if facts["mapping"] else None
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise UserError(f"{sidecar} is damaged. Run the workflow again.") from None
     raise UserError(
         f"{sidecar} has format {facts['format']}, and this lexmill reads format {FORMAT}. "

@@ -1,18 +1,14 @@
 """The folders of `task: embed` runs: vectors, their tests and their export."""
 
-from collections.abc import Mapping as Table
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from pipeline_lib.cache.entries import link, write_json
-from pipeline_lib.cache.jobs import plain
+from pipeline_lib.cache.entries import link, read_json, write_json
 from pipeline_lib.core.embedding import Embedding
 from pipeline_lib.plan.word_tests import AnalogyTest, SimilarityTest
 from pipeline_lib.prediction.word_vectors import FORMAT, SIDECAR, normalizer
-from pipeline_lib.settings.text import Mapping
 from pipeline_lib.settings.vectors import Finish
-from pipeline_lib.text.wordnet import with_wordnet
 from pipeline_lib.vectors.files import write_vectors
 from pipeline_lib.vectors.lookup import adopt_terms
 from pipeline_lib.vectors.scoring import score_tests
@@ -21,13 +17,13 @@ from pipeline_lib.vectors.trained import Trained
 
 def finish_vectors(
     source: Path,
+    terms: Path,
     finishes: Sequence[Finish],
-    mapping: Mapping,
-    tests: Table[str, SimilarityTest | AnalogyTest],
+    tests: Mapping[str, SimilarityTest | AnalogyTest],
     entry: Path,
 ) -> None:
     """Writes a numbered folder for each finish of one training. `tests` goes by the file's hash."""
-    trained = Trained.load(source)
+    trained, mapping = Trained.load(source), read_json(terms / "mapping.json")
     for number, finish in enumerate(finishes):
         folder = entry / str(number)
         folder.mkdir()
@@ -36,18 +32,20 @@ def finish_vectors(
             link(source / "vectors.parquet", folder / "vectors.parquet")
         else:
             embedding.save(folder / "vectors.parquet")
-        spelling = None if trained.foreign else plain(with_wordnet(mapping))
+        spelling = None if trained.foreign else mapping
         write_json(folder / SIDECAR, {"format": FORMAT, "mapping": spelling})
         if finish.export:
             write_vectors(embedding, finish.export, folder)
         own = {name: tests[content] for name, content in finish.tests}
-        tested = as_features(trained, finish.power, mapping) if own else embedding
-        scores = score_tests(tested, own, normalizer(mapping), finish.analogy_terms)
+        if own and trained.foreign:
+            embedding = adopt_terms(embedding, normalizer(mapping))
+        scores = score_tests(embedding, own, normalizer(mapping), finish.analogy_terms)
         write_json(folder / "metrics.json", _metrics(trained, scores))
 
 
-def as_features(trained: Trained, power: float | None, mapping: Mapping) -> Embedding:
-    """The vectors under the terms that the corpus has."""
+def as_features(source: Path, terms: Path, power: float | None) -> Embedding:
+    """A training's vectors, under the terms that the corpus has."""
+    trained, mapping = Trained.load(source), read_json(terms / "mapping.json")
     embedding = trained.scaled(power)
     return adopt_terms(embedding, normalizer(mapping)) if trained.foreign else embedding
 

@@ -16,7 +16,7 @@ def find_rows(words: Sequence[str], terms: Strings, normalize: Normalizer) -> Ar
     """Each word's row, or -1. `ice_cream` and `ice-cream` also find the phrase `ice cream`."""
     spaced = [" ".join(re.sub("[_-]", " ", word).split()) for word in words]
     rows = positions_in(normalize(as_strings([*words, *spaced])), terms).reshape(2, -1)
-    return np.where(rows[0] >= 0, rows[0], rows[1])
+    return np.asarray(np.where(rows[0] >= 0, rows[0], rows[1]))
 
 
 def adopt_terms(embedding: Embedding, normalize: Normalizer) -> Embedding:

@@ -65,7 +65,7 @@ def _coverage(covered: Array) -> dict[str, Any]:
 
 
 def _score_similarity(embedding: Embedding, rows: Array, ratings: Array) -> dict[str, Any]:
-    covered = (rows >= 0).all(axis=1)
+    covered = rows.min(axis=1) >= 0
     first, second = (unit_rows(embedding.matrix[side]) for side in rows[covered].T)
     score = spearman((first * second).sum(axis=1), ratings[covered])
     return {"kind": "similarity", "score": score, "spearman": score} | _coverage(covered)

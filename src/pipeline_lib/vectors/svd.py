@@ -85,7 +85,7 @@ def _project(matrix: list[Band], basis: Array, out: Array) -> Array:
         gram += part
     squares, rotation = np.linalg.eigh(gram)
     # Rounding can leave the smallest squares at or below zero. Later passes mend those columns.
-    values = np.sqrt(np.maximum(np.abs(squares), squares[-1] * 1e-12))[::-1]
+    values: Array = np.sqrt(np.maximum(np.abs(squares), squares[-1] * 1e-12))[::-1]
     rotation = (rotation[:, ::-1] / values).astype(np.float32)
     list(thread_map(lambda piece: np.copyto(piece, piece @ rotation), pieces))
     return values
