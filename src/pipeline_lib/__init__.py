@@ -11,15 +11,19 @@ if TYPE_CHECKING:
     from pipeline_lib.errors import UserError as UserError
     from pipeline_lib.prediction.api import Predictor as Predictor
     from pipeline_lib.prediction.api import load_model as load_model
+    from pipeline_lib.prediction.word_vectors import load_vectors as load_vectors
     from pipeline_lib.results.matrix import DocumentTermMatrix as DocumentTermMatrix
     from pipeline_lib.results.matrix import load_counts as load_counts
+    from pipeline_lib.vectors.queries import WordVectors as WordVectors
 
 _MODULES = {
     "DocumentTermMatrix": "results.matrix",
     "Predictor": "prediction.api",
     "UserError": "errors",
+    "WordVectors": "vectors.queries",
     "load_counts": "results.matrix",
     "load_model": "prediction.api",
+    "load_vectors": "prediction.word_vectors",
 }
 
 
