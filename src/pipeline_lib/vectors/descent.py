@@ -20,10 +20,12 @@ from pipeline_lib.vectors.lanes import (
     prefetch,
     split_exponent,
     spread,
+    spread_from,
     store,
+    value_of,
 )
 
-SKIPGRAM, CBOW_SUM, CBOW_MEAN = 0, 1, 2
+SKIPGRAM, CBOW_SUM, CBOW_MEAN = 1, 2, 3
 AHEAD = 3
 """Vectors are fetched this many tokens before they are needed."""
 Tile = tuple[int, int, int, int, int, int]
@@ -42,10 +44,21 @@ def _exp_of_minus(z: Lanes) -> Lanes:
 
 
 @inlined
-def _dots(inputs: Array, hidden: int, outputs: Array, tile: Tile) -> Lanes:
+def _tile(rows: Array, first: int, width: int) -> Tile:
+    """Where six output vectors start."""
+    at = np.uint32(first)
+    return (
+        rows[at] * width, rows[at + np.uint32(1)] * width, rows[at + np.uint32(2)] * width,
+        rows[at + np.uint32(3)] * width, rows[at + np.uint32(4)] * width,
+        rows[at + np.uint32(5)] * width,
+    )  # fmt: skip
+
+
+@inlined
+def _dots(inputs: Array, hidden: int, outputs: Array, tile: Tile, width: int) -> Lanes:
     """One hidden vector times six output vectors, in the first six lanes."""
     a = b = c = d = e = f = spread(0)
-    for at in range(0, inputs.shape[1], WIDTH):
+    for at in range(0, width, WIDTH):
         h = load(inputs, hidden + at)
         a = a + h * load(outputs, tile[0] + at)
         b = b + h * load(outputs, tile[1] + at)
@@ -70,18 +83,21 @@ def _update(
     outputs: Array,
     tile: Tile,
     steps: Array,
+    first: int,
     errors: Array,
+    width: int,
 ) -> None:
     """Moves six output vectors, and adds what each hidden vector owes them to `errors`."""
-    width = inputs.shape[1]
     for at in range(0, width, WIDTH):
         u0, u1 = load(outputs, tile[0] + at), load(outputs, tile[1] + at)
         u2, u3 = load(outputs, tile[2] + at), load(outputs, tile[3] + at)
         u4, u5 = load(outputs, tile[4] + at), load(outputs, tile[5] + at)
         d0 = d1 = d2 = d3 = d4 = d5 = spread(0)
         for i in range(count):
-            g0, g1, g2 = spread(steps[i, 0]), spread(steps[i, 1]), spread(steps[i, 2])
-            g3, g4, g5 = spread(steps[i, 3]), spread(steps[i, 4]), spread(steps[i, 5])
+            g = (first + i) * WIDTH
+            g0, g1, g2 = spread_from(steps, g), spread_from(steps, g + 1), spread_from(steps, g + 2)
+            g3, g4 = spread_from(steps, g + 3), spread_from(steps, g + 4)
+            g5 = spread_from(steps, g + 5)
             h = load(inputs, hidden[i] + at)
             d0, d1, d2 = d0 + g0 * h, d1 + g1 * h, d2 + g2 * h
             d3, d4, d5 = d3 + g3 * h, d4 + g4 * h, d5 + g5 * h
@@ -99,21 +115,22 @@ def _update(
 @inlined
 def _gather(text: Array, place: int, reach: int, width: int, context: Array) -> int:
     """Lists where the vectors of a token's context start. Returns how many there are."""
-    size = 0
-    for step in (-1, 1):
-        for distance in range(1, reach + 1):
-            term = text[np.uint64(place + step * distance)]
-            if term < 0:
-                break
-            context[np.uint64(size)] = term * width
-            size += 1
+    size, left, right = 0, True, True
+    for distance in range(1, reach + 1):
+        before = text[np.uint64(max(place - distance, 0))]
+        after = text[np.uint64(min(place + distance, len(text) - 1))]
+        left, right = left & (before >= 0), right & (after >= 0)
+        context[np.uint64(size)] = before * width
+        size += left
+        context[np.uint64(size)] = after * width
+        size += right
     return size
 
 
 @inlined
-def _fetch(matrix: Array, row: int) -> None:
-    for at in range(0, matrix.shape[1], WIDTH):
-        prefetch(matrix, row * matrix.shape[1] + at)
+def _fetch(matrix: Array, start: int, width: int) -> None:
+    for at in range(0, width, WIDTH):
+        prefetch(matrix, start + at)
 
 
 @lanes_kernel
@@ -122,20 +139,20 @@ def descend(
     first: int,
     reaches: Array,
     targets: tuple[Array, Array, Array, Array],
-    mode: int,
     rates: tuple[float, float],
     inputs: Array,
     outputs: Array,
+    shape: tuple[Array, Array],
     scratch: tuple[Array, Array, Array, Array],
 ) -> tuple[float, int]:
     """Trains on the tokens from `first` on, one for each of `reaches`.
 
-    Both matrices have a multiple of WIDTH columns and a spare last row. Returns the summed loss
-    and the number of predictions.
+    Both matrices have a spare last row. `shape` holds two `constant`s: the mode, and the number
+    of columns, a multiple of WIDTH. Returns the summed loss and the number of predictions.
     """
     starts, stops, rows, signs = targets
     context, hidden, steps, errors = scratch
-    width, last = inputs.shape[1], len(reaches) - 1
+    mode, width = value_of(shape[0]), value_of(shape[1])
     spare, lead = (len(inputs) - 1) * width, len(context) // 2 + AHEAD
     steps[0, :6], steps[0, 6:] = 1, 0
     in_tile = load(steps, 0)
@@ -144,43 +161,47 @@ def descend(
     # The product of all probabilities, kept as mantissa and exponent, spares a logarithm for each.
     mantissa, exponent, predictions = spread(1), spread(0), 0
     for n in range(len(reaches)):
-        coming = min(n + AHEAD, last)
+        coming = min(n + AHEAD, len(reaches) - 1)
         for target in range(starts[coming], stops[coming]):
-            _fetch(outputs, rows[np.uint64(target)])
-        _fetch(inputs, max(text[min(first + n + lead, len(text) - 1)], 0))
-        size = _gather(text, first + n, reaches[n], width, context) if text[first + n] >= 0 else 0
-        if size == 0:
+            _fetch(outputs, rows[np.uint64(target)] * width, width)
+        _fetch(inputs, max(text[min(first + n + lead, len(text) - 1)], 0) * width, width)
+        size = _gather(text, first + n, reaches[n], width, context)
+        if size == 0 or text[first + n] < 0:
             continue
         count = size if mode == SKIPGRAM else 1
         predictions += count
         if mode != SKIPGRAM:
             share = spread(1 / size if mode == CBOW_MEAN else 1)
             for at in range(0, width, WIDTH):
-                total = spread(0)
-                for i in range(size):
-                    total = total + load(inputs, context[i] + at)
-                store(inputs, spare + at, total * share)
-        rate = spread(rates[0] + (rates[1] - rates[0]) * n / len(reaches))
-        for t in range(starts[n], stops[n], 6):
-            tile = (
-                rows[t] * width, rows[t + 1] * width, rows[t + 2] * width,
-                rows[t + 3] * width, rows[t + 4] * width, rows[t + 5] * width,
-            )  # fmt: skip
+                store(inputs, spare + at, load(inputs, context[0] + at) * share)
+            for i in range(1, size):
+                term = context[i]
+                for at in range(0, width, WIDTH):
+                    _add(inputs, spare + at, load(inputs, term + at) * share)
+        rate = spread(rates[0] + (rates[1] - rates[0]) / len(reaches) * n)
+        # Three loops, not one, so that the long waits within each overlap.
+        tiles = range(starts[n], stops[n], 6)
+        for k, t in enumerate(tiles):
+            tile = _tile(rows, t, width)
+            for i in range(count):
+                dots = _dots(inputs, hidden[i], outputs, tile, width)
+                store(steps, (k * count + i) * WIDTH, dots)
+        for k, t in enumerate(tiles):
             sign = load(signs, t) * in_tile
-            for i in range(count):
-                store(steps, i * WIDTH, _dots(inputs, hidden[i], outputs, tile))
-            for i in range(count):
-                odds = _exp_of_minus(load(steps, i * WIDTH) * sign) * (sign * sign)
+            for at in range(k * count * WIDTH, (k + 1) * count * WIDTH, WIDTH):
+                odds = _exp_of_minus(load(steps, at) * sign) * (sign * sign)
                 chance = spread(1) / (spread(1) + odds)
-                store(steps, i * WIDTH, rate * sign * odds * chance)
+                store(steps, at, rate * sign * odds * chance)
                 mantissa, power = split_exponent(mantissa * chance)
                 exponent = exponent + power
-            _update(inputs, hidden, count, outputs, tile, steps, errors)
+        for k, t in enumerate(tiles):
+            tile = _tile(rows, t, width)
+            _update(inputs, hidden, count, outputs, tile, steps, k * count, errors, width)
         # word2vec gives each of CBOW's terms the whole error, even under the mean.
         for i in range(size):
-            error = i * width if mode == SKIPGRAM else 0
+            term, error = context[i], i * width if mode == SKIPGRAM else 0
             for at in range(0, width, WIDTH):
-                _add(inputs, context[i] + at, load(errors, error + at))
+                _add(inputs, term + at, load(errors, error + at))
         for at in range(0, count * width, WIDTH):
             store(errors, at, spread(0))
     store(steps, 0, mantissa)

@@ -41,6 +41,11 @@ def aligned_zeros(rows: int, columns: int) -> Array:
     return spare[start : start + rows * columns].reshape(rows, columns)
 
 
+def constant(value: int) -> Array:
+    """Carries a positive number in its type, so that a kernel is compiled anew for each value."""
+    return np.empty(0, f"S{value}")
+
+
 class _LanesType(types.Type):  # type: ignore[misc]
     pass
 
@@ -53,10 +58,27 @@ def _instruction(typer: Callable[..., Any]) -> Callable[..., Lanes]:
     return cast(Callable[..., Lanes], intrinsic(typer))
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, values: Any, lanes: bool = True) -> Any:
     array = context.make_array(signature.args[0])(context, builder, values[0])
     index = context.cast(builder, values[1], signature.args[1], types.intp)
-    return builder.bitcast(builder.gep(array.data, [index]), _FLOATS.as_pointer())
+    address = builder.gep(array.data, [index])
+    return builder.bitcast(address, _FLOATS.as_pointer()) if lanes else address
+
+
+def _each(number: int) -> Any:
+    return _INTEGERS([number] * WIDTH)
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(_FLOATS(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, _INTEGERS(None))
+
+
+@_instruction
+def value_of(typing: Any, carrier: Any) -> Any:
+    """The number in a `constant`, known to the compiler."""
+    count = carrier.dtype.count
+    return types.intp(carrier), lambda context, *_: context.get_constant(types.intp, count)
 
 
 @_instruction
@@ -96,10 +118,19 @@ def spread(typing: Any, value: Any) -> Any:
     """One number in every lane."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first = builder.insert_element(_FLOATS(None), values[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, _INTEGERS(None))
+        return _spread(builder, values[0])
 
     return _LANES(types.float32), build
+
+
+@_instruction
+def spread_from(typing: Any, array: Any, index: Any) -> Any:
+    """The number at a flat index, in every lane."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _spread(builder, builder.load(_address(context, builder, signature, values, False)))
+
+    return _LANES(array, index), build
 
 
 @_instruction
@@ -129,12 +160,33 @@ def split_exponent(typing: Any, lanes: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         bits = builder.bitcast(values[0], _INTEGERS)
-        fraction, one, shift, bias = (
-            _INTEGERS([n] * WIDTH) for n in (0x7FFFFF, 127 << 23, 23, 127)
-        )
+        fraction, one, shift, bias = (_each(n) for n in (0x7FFFFF, 127 << 23, 23, 127))
         mantissa = builder.bitcast(builder.or_(builder.and_(bits, fraction), one), _FLOATS)
         exponent = builder.sitofp(builder.sub(builder.lshr(bits, shift), bias), _FLOATS)
         return context.make_tuple(builder, signature.return_type, [mantissa, exponent])
+
+    return types.UniTuple(_LANES, 2)(_LANES), build
+
+
+@_instruction
+def pack(typing: Any, low: Any, high: Any) -> Any:
+    """Two sets of lanes in the space of one, each rounded to its upper 16 bits (bfloat16)."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        low, high = (builder.add(builder.bitcast(x, _INTEGERS), _each(0x8000)) for x in values)
+        both = builder.or_(builder.lshr(low, _each(16)), builder.and_(high, _each(-0x10000)))
+        return builder.bitcast(both, _FLOATS)
+
+    return _LANES(_LANES, _LANES), build
+
+
+@_instruction
+def unpack(typing: Any, lanes: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        bits = builder.bitcast(values[0], _INTEGERS)
+        halves = builder.shl(bits, _each(16)), builder.and_(bits, _each(-0x10000))
+        lanes = [builder.bitcast(half, _FLOATS) for half in halves]
+        return context.make_tuple(builder, signature.return_type, lanes)
 
     return types.UniTuple(_LANES, 2)(_LANES), build
 

@@ -1,10 +1,13 @@
 """The truncated SVD of weighted contexts: exact for a small matrix, else randomized."""
 
+import itertools
+
 import numpy as np
 
 from pipeline_lib.core.arrays import Array
 from pipeline_lib.core.embedding import Embedding
 from pipeline_lib.core.parallel import thread_map
+from pipeline_lib.core.progress import progress
 from pipeline_lib.settings.vectors import Factoring
 from pipeline_lib.vectors.association import weigh_contexts
 from pipeline_lib.vectors.contexts import Band, Contexts
@@ -13,9 +16,12 @@ from pipeline_lib.vectors.lanes import (
     aligned_zeros,
     lanes_kernel,
     load,
+    pack,
     prefetch,
     spread,
+    spread_from,
     store,
+    unpack,
 )
 from pipeline_lib.vectors.trained import Trained, reachable_dim
 
@@ -23,7 +29,7 @@ EXACT_TERMS = 1000
 SPARE_COLUMNS = 12
 # The product takes this many dense columns at a time, so that frequent contexts stay in the cache.
 PANEL = 4 * WIDTH
-ROWS_PER_PIECE = 1 << 12
+ROWS_PER_PIECE = 1 << 11
 
 
 def factorize(contexts: Contexts, factoring: Factoring) -> Trained:
@@ -57,60 +63,81 @@ def exact_svd(matrix: list[Band], width: int, dim: int) -> tuple[Array, Array]:
 def randomized_svd(
     matrix: list[Band], turned: list[Band], dim: int, iterations: int, seed: int
 ) -> tuple[Array, Array]:
-    """Subspace iteration (Halko, Martinsson and Tropp 2011) in float32."""
-    columns = -(-(dim + SPARE_COLUMNS) // PANEL) * PANEL
-    left = aligned_zeros(matrix[-1].rows.stop, columns)
-    right = aligned_zeros(turned[-1].rows.stop, columns)
-    np.random.default_rng(seed).random(dtype=np.float32, out=right)
-    right -= 0.5
-    values = _project(matrix, right, left)
-    for _ in range(iterations):
-        _project(turned, left, right)
-        values = _project(matrix, right, left)
-    return np.ascontiguousarray(left[:, :dim]), values[:dim]
+    """Subspace iteration (Halko, Martinsson and Tropp 2011).
+
+    The sparse product waits for memory, so it reads its basis rounded to 16 bits. That moves the
+    subspace far less than stopping after a few iterations does. All sums are float32.
+    """
+    panels = -(-(dim + SPARE_COLUMNS) // PANEL)
+    terms, contexts = matrix[-1].rows.stop, turned[-1].rows.stop
+    dense = aligned_zeros(contexts, panels * PANEL)
+    basis = aligned_zeros(panels * contexts, PANEL // 2).reshape(panels, contexts, -1)
+    np.random.default_rng(seed).random(dtype=np.float32, out=dense)
+    dense -= 0.5
+    _pack(dense, basis, 0)
+    for bands in progress([matrix, turned] * iterations, 2 * iterations + 1):
+        pieces, rotation, _ = _project(bands, basis, dense)
+        list(thread_map(lambda at: _pack(dense[at] @ rotation, basis, at.start), pieces))  # noqa: B023
+    pieces, rotation, values = _project(matrix, basis, dense)
+    left = np.empty((terms, dim), np.float32)
+    list(thread_map(lambda at: np.matmul(dense[at], rotation[:, :dim], out=left[at]), pieces))
+    return left, values[:dim]
 
 
-def _project(matrix: list[Band], basis: Array, out: Array) -> Array:
-    """Fills `out` with the left singular vectors of `matrix @ basis`; returns their values."""
+def _project(matrix: list[Band], basis: Array, out: Array) -> tuple[list[slice], Array, Array]:
+    """Puts `matrix @ basis` into `out`.
+
+    Returns its rows in pieces, the matrix that turns them into its left singular vectors, and its
+    singular values.
+    """
 
     def multiply(task: tuple[int, Band]) -> None:
-        start, band = task
-        _multiply(band.offsets, band.columns, band.values, basis, start, out[band.rows])
+        panel, band = task
+        _multiply(band.offsets, band.columns, band.values, basis[panel], panel, out[band.rows])
 
-    tasks = ((start, band) for start in range(0, out.shape[1], PANEL) for band in matrix)
-    list(thread_map(multiply, tasks))
-    pieces = [out[at : at + ROWS_PER_PIECE] for at in range(0, len(out), ROWS_PER_PIECE)]
+    list(thread_map(multiply, itertools.product(range(len(basis)), matrix)))
+    size = matrix[-1].rows.stop
+    pieces = [slice(at, min(at + ROWS_PER_PIECE, size)) for at in range(0, size, ROWS_PER_PIECE)]
     gram = np.zeros((out.shape[1],) * 2)
-    for part in thread_map(lambda piece: piece.T @ piece, pieces):
+    for part in thread_map(lambda at: out[at].T @ out[at], pieces):
         gram += part
     squares, rotation = np.linalg.eigh(gram)
     # Rounding can leave the smallest squares at or below zero. Later passes mend those columns.
-    values: Array = np.sqrt(np.maximum(np.abs(squares), squares[-1] * 1e-12))[::-1]
-    rotation = (rotation[:, ::-1] / values).astype(np.float32)
-    list(thread_map(lambda piece: np.copyto(piece, piece @ rotation), pieces))
-    return values
+    values = np.sqrt(np.maximum(np.abs(squares), squares[-1] * 1e-12))[::-1]
+    return pieces, (rotation[:, ::-1] / values).astype(np.float32), values
+
+
+@lanes_kernel
+def _pack(dense: Array, basis: Array, first: int) -> None:
+    """Rounds rows into the basis, from its row `first` on."""
+    panels, rows, half = basis.shape
+    for row in range(len(dense)):
+        for panel in range(panels):
+            source, target = (row * panels + panel) * PANEL, (panel * rows + first + row) * half
+            for at in range(0, half, WIDTH):
+                low = source + 2 * at
+                store(basis, target + at, pack(load(dense, low), load(dense, low + WIDTH)))
 
 
 @lanes_kernel
 def _multiply(
-    offsets: Array, columns: Array, values: Array, dense: Array, start: int, out: Array
+    offsets: Array, columns: Array, values: Array, basis: Array, panel: int, out: Array
 ) -> None:
-    """One panel of a band times a dense matrix."""
-    stride = dense.shape[1]
+    """A band times one panel of the basis."""
     last = len(columns) - 1
     for row in range(len(offsets) - 1):
         a = b = c = d = spread(0)
         for cell in range(offsets[row], offsets[row + 1]):
-            coming = columns[np.uint64(min(cell + 24, last))] * stride + start
-            for lane in range(0, PANEL, WIDTH):
-                prefetch(dense, coming + lane)
-            value = spread(values[np.uint64(cell)])
-            at = columns[np.uint64(cell)] * stride + start
-            a = a + value * load(dense, at)
-            b = b + value * load(dense, at + WIDTH)
-            c = c + value * load(dense, at + 2 * WIDTH)
-            d = d + value * load(dense, at + 3 * WIDTH)
-        at = row * stride + start
+            coming = columns[np.uint64(min(cell + 32, last))] * 2 * WIDTH
+            prefetch(basis, coming)
+            prefetch(basis, coming + WIDTH)
+            value = spread_from(values, cell)
+            at = columns[np.uint64(cell)] * 2 * WIDTH
+            first, second = unpack(load(basis, at))
+            third, fourth = unpack(load(basis, at + WIDTH))
+            a, b = a + value * first, b + value * second
+            c, d = c + value * third, d + value * fourth
+        at = row * out.shape[1] + panel * PANEL
         store(out, at, a)
         store(out, at + WIDTH, b)
         store(out, at + 2 * WIDTH, c)

@@ -15,6 +15,8 @@ from pipeline_lib.vectors.lanes import WIDTH
 
 TILE = 6
 """Targets are trained this many at a time, which is as many as the registers hold."""
+LONGEST_PATH = 96
+"""A deeper Huffman tree needs counts that 64 bits cannot hold."""
 
 
 class Targets(NamedTuple):

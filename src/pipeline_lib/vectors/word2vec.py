@@ -16,9 +16,15 @@ from pipeline_lib.core.progress import Progress
 from pipeline_lib.errors import UserError
 from pipeline_lib.settings.vectors import Thinning, Word2vec
 from pipeline_lib.vectors.descent import CBOW_MEAN, CBOW_SUM, SKIPGRAM, descend
-from pipeline_lib.vectors.lanes import WIDTH, aligned_zeros
+from pipeline_lib.vectors.lanes import WIDTH, aligned_zeros, constant
 from pipeline_lib.vectors.stream import Source, Stream
-from pipeline_lib.vectors.targets import Targets, hierarchical_softmax, negative_sampling
+from pipeline_lib.vectors.targets import (
+    LONGEST_PATH,
+    TILE,
+    Targets,
+    hierarchical_softmax,
+    negative_sampling,
+)
 from pipeline_lib.vectors.trained import Trained, reachable_dim
 
 PIECE_TOKENS = 1 << 15
@@ -43,7 +49,7 @@ class Network:
 
     inputs: Array
     outputs: Array
-    mode: int
+    shape: tuple[Array, Array]
     scratch: tuple[Array, Array, Array, Array]
 
     @staticmethod
@@ -57,15 +63,17 @@ class Network:
         inputs[:, dim:] = 0
         cbow = CBOW_MEAN if settings.cbow_mean else CBOW_SUM
         places = np.zeros(most, np.int64), np.zeros(1, np.int64)
-        scratch = *places, aligned_zeros(most, WIDTH), aligned_zeros(most, width)
-        return Network(inputs, outputs, cbow if settings.method == "cbow" else SKIPGRAM, scratch)
+        tiles = -(-(LONGEST_PATH if settings.hs else settings.negative + 1) // TILE)
+        scratch = *places, aligned_zeros(most * tiles, WIDTH), aligned_zeros(most, width)
+        mode = cbow if settings.method == "cbow" else SKIPGRAM
+        return Network(inputs, outputs, (constant(mode), constant(width)), scratch)
 
     def learn(
         self, text: Array, first: int, reaches: Array, targets: Targets, rates: tuple[float, float]
     ) -> tuple[float, int]:
         """The summed loss and the number of predictions."""
-        state = self.inputs, self.outputs, self.scratch
-        return descend(text, first, reaches, (*targets,), self.mode, rates, *state)
+        state = self.inputs, self.outputs, self.shape, self.scratch
+        return descend(text, first, reaches, (*targets,), rates, *state)
 
 
 def train_word2vec(source: Source, settings: Word2vec) -> Trained:
