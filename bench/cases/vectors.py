@@ -107,7 +107,7 @@ compare("Skip-gram", None, "skipgram", 100, TINY, quick=True)
 
 
 def saved(bench, count):
-    """A folder with one set of vectors as our experiment, as word2vec files and in gensim's form."""
+    """One set of vectors as our experiment's folder, as word2vec files and in gensim's form."""
 
     def build(path):
         for form, name in {"text": "vectors.txt", "binary": "vectors.bin"}.items():

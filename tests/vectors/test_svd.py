@@ -7,6 +7,9 @@ from pipeline_lib.vectors.association import weigh_contexts
 from pipeline_lib.vectors.contexts import count_contexts
 from pipeline_lib.vectors.stream import Stream
 
+ROUNDING = 2**-9
+"""The randomized SVD keeps its basis in bfloat16."""
+
 
 def dense(bands, width):
     matrix = np.zeros((bands[-1].rows.stop, width))
@@ -47,11 +50,12 @@ def test_vectors_equal_a_dense_svd(source_of, topics, monkeypatch, exact_terms, 
     counts = dense(contexts.bands, contexts.width)
     left, values, _ = np.linalg.svd(ppmi(counts, 0.75, 1) if weighting == "ppmi" else counts)
     trained = svd.factorize(contexts, Factoring(10, weighting))
-    np.testing.assert_allclose(trained.singular_values, values[:10], rtol=1e-4)
+    tolerance = 1e-5 if exact_terms else ROUNDING
+    np.testing.assert_allclose(trained.singular_values, values[:10], rtol=tolerance)
     for power in (0, 0.25, 1):
         ours, exact = trained.scaled(power).matrix, left[:, :10] * values[:10] ** power
         products = exact @ exact.T
-        np.testing.assert_allclose(ours @ ours.T, products, atol=1e-3 * products.max())
+        np.testing.assert_allclose(ours @ ours.T, products, atol=2 * tolerance * products.max())
 
 
 @pytest.mark.parametrize("weighting", ["count", "ppmi"])
@@ -70,7 +74,7 @@ def test_skewed_counts_keep_their_small_singular_values(source_of, weighting):
 def test_a_matrix_of_low_rank_gives_finite_vectors(source_of):
     source = source_of([f"hub w{number}" for number in range(1500)])
     trained = svd.factorize(contexts_of(source), Factoring(20, "count"))
-    assert trained.singular_values[:2] == pytest.approx([1500**0.5] * 2, rel=1e-4)
+    assert trained.singular_values[:2] == pytest.approx([1500**0.5] * 2, rel=ROUNDING)
     assert max(trained.singular_values[2:]) < 0.05
     assert np.isfinite(trained.embedding.matrix).all()
 
