@@ -8,7 +8,7 @@ import sys
 
 # SciPy touches every attribute of NumPy as it loads, which would import these.
 UNUSED_NUMPY = ("f2py", "testing", "polynomial", "fft", "ctypeslib")
-GLIBC_TRIM_THRESHOLD, GLIBC_MMAP_THRESHOLD = -1, -3
+GLIBC_TRIM_THRESHOLD, GLIBC_MMAP_THRESHOLD, GLIBC_MMAP_MAX = -1, -3, -4
 
 
 def tune_process(threads: int) -> None:
@@ -31,6 +31,13 @@ def _reuse_memory() -> None:
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(GLIBC_MMAP_THRESHOLD, 32 << 20)
         mallopt(GLIBC_TRIM_THRESHOLD, 256 << 20)
+
+
+def reuse_large_blocks() -> None:
+    """Keeps freed blocks of any size, for a loop that allocates the same large one each time."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(GLIBC_MMAP_MAX, 0)
+        mallopt(GLIBC_TRIM_THRESHOLD, 2**31 - 1)
 
 
 def _defer_unused_numpy() -> None:

@@ -23,11 +23,11 @@ def _add_query(add_parser: Callable[..., ArgumentParser], name: str, about: str)
         metavar="VECTORS",
         help="an experiment's folder, a vectors.parquet, or a word2vec or GloVe file",
     )
-    parser.add_argument("--top", type=_count, default=10, help="how many terms (default: 10)")
+    parser.add_argument("--top", type=count, default=10, help="how many terms (default: 10)")
     return parser
 
 
-def _count(text: str) -> int:
+def count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError("must be a whole number, 1 or more")
     return int(text)

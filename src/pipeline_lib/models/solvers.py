@@ -1,7 +1,5 @@
 """SVMs, logistic regression, ridge and lasso, on scikit-learn's in-memory solvers."""
 
-import ctypes
-import platform
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +17,7 @@ from pipeline_lib.core.linear import Linear
 from pipeline_lib.core.parallel import fork_map
 from pipeline_lib.models.twins import find_twins
 from pipeline_lib.settings.models import Lasso, Logistic, Nbsvm, Ridge, Svm
+from pipeline_lib.startup import reuse_large_blocks
 
 Classifier = Svm | Nbsvm | Logistic
 Column = tuple[Array, float, Array | None]
@@ -32,7 +31,6 @@ PRIMAL_TOLERANCE = 1e-4
 EASY_DUAL = 20
 MANY_CLASSES = 4
 """From this many fits on, preparing the matrix for them pays."""
-M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 
 def fit_classifier(
@@ -43,7 +41,8 @@ def fit_classifier(
     classes = [1] if pair else range(targets.shape[1])
     twins = None
     if len(classes) >= MANY_CLASSES:
-        _keep_freed_memory()
+        # liblinear copies the whole matrix for each class.
+        reuse_large_blocks()
         if isinstance(rows, csr_array) and not _is_l1(settings):
             twins = find_twins(rows)
             rows = twins.merge(rows)
@@ -163,46 +162,6 @@ def _balance(classes: Array) -> Array:
 
 def _is_l1(settings: Classifier) -> bool:
     return isinstance(settings, Logistic) and settings.penalty == "l1"
-
-
-def _keep_freed_memory() -> None:
-    """liblinear copies the matrix for each class, and glibc would fetch new pages for each copy."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(M_MMAP_MAX, 0)
-        libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
-
-
-def _solver(self) -> sklearn.base.BaseEstimator:
-    settings, rows = self.settings, self.rows
-    values = rows.data if isinstance(rows, csr_array) else rows.ravel()
-    squared_length = 1 if isinstance(settings, Nbsvm) else values @ values / rows.shape[0]
-    l1 = _is_l1(settings)
-    dual = bool(not l1 and settings.C * squared_length <= EASY_DUAL)
-    shared = {"C": settings.C, "dual": dual, "random_state": 0}
-    shared["tol"] = DUAL_TOLERANCE if dual else PRIMAL_TOLERANCE
-    if isinstance(settings, Logistic):
-        return linear_model.LogisticRegression(l1_ratio=float(l1), solver="liblinear", **shared)
-    return LinearSVC(**shared)
-
-
-def _narrow(rows: csr_array | Array) -> csr_array | Array:
-    """The solvers take only 32-bit indices."""
-    if isinstance(rows, np.ndarray):
-        return rows
-    places = (part.astype(np.int32, copy=False) for part in (rows.indices, rows.indptr))
-    return csr_array((rows.data, *places), shape=rows.shape)
-
-
-def _balance(classes: Array) -> Array:
-    sizes = np.bincount(classes)
-    return np.asarray(len(classes) / (np.count_nonzero(sizes) * sizes[classes]))
-
-
-def _log_count_ratio(own: Array, totals: Array, alpha: float) -> Array:
-    """Wang and Manning (2012): ln of a feature's share inside the class over its share outside."""
-    inside, outside = own + alpha, np.maximum(totals - own, 0) + alpha
-    return np.asarray(np.log(inside / outside * (outside.sum() / inside.sum())), np.float32)
 
 
 def _solve(

@@ -35,7 +35,7 @@ def list_corpus(corpus: Corpus) -> Listing:
         raise UserError(
             "`corpus.test` names every file of `corpus.path`: none is left to train on."
         )
-    return Listing(_named_apart(files + test.files), train.skipped + test.skipped)
+    return Listing(named_apart(files + test.files), train.skipped + test.skipped)
 
 
 def opener_of(path: str) -> Opener:
@@ -48,7 +48,7 @@ def _list_side(sources: tuple[str | Url, ...], side: str | None, corpus: Corpus)
         return listings[0]
     files = {file.path: file for listing in listings for file in listing.files}
     skipped = [name for listing in listings for name in listing.skipped]
-    return Listing(_named_apart(list(files.values())), skipped)
+    return Listing(named_apart(list(files.values())), skipped)
 
 
 def _list_source(source: str | Url, side: str | None, corpus: Corpus, several: bool) -> Listing:
@@ -131,7 +131,7 @@ def _match(pattern: str, side: str | None) -> tuple[str, list[str]]:
     return root, list(names)
 
 
-def _named_apart(files: list[SourceFile]) -> list[SourceFile]:
+def named_apart(files: list[SourceFile]) -> list[SourceFile]:
     """Where two sources hold the same name, all names start at the folder above them all."""
     if len({file.name for file in files}) == len(files):
         return files

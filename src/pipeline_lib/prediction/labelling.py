@@ -25,7 +25,7 @@ def label_documents(
     def label(block: pl.DataFrame) -> pl.DataFrame:
         analysis = model.analyse(as_strings(block["text"]))
         verdicts = pl.DataFrame(model.label(analysis))
-        reasons = explain(model, analysis, top) if top else []
+        reasons = explain(model, analysis, top).get_columns() if top else []
         return pl.DataFrame([*block.drop("text"), *verdicts, *reasons])
 
     rows = max(SCORES_AT_ONCE // len(model.linear.bias), 1)

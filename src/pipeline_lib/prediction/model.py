@@ -55,6 +55,10 @@ class Model:
     weighting: Weighting
     linear: Linear
     decision: Decision
+    reading: dict[str, Any]
+    """The `corpus` settings that say how a file becomes texts."""
+    formats: dict[str, str]
+    """The format of each extension in the corpus."""
 
     @staticmethod
     def load(folder: Path | str) -> "Model":
@@ -79,6 +83,8 @@ class Model:
             Weighting(**fitted | {"groups": groups, "df": by_group}),
             Linear.load(folder, facts["features"]),
             Decision.from_json(facts["decision"]),
+            _frozen(facts["reading"]),
+            facts["formats"],
         )
 
     @cached_property

@@ -15,7 +15,18 @@ Blocks = Iterable[pl.DataFrame]
 LIST_SEPARATOR = ";"
 
 
-def write_csv(blocks: Blocks, file: BinaryIO, separator: str = ",") -> None:
+def write_terminal(blocks: Blocks) -> None:
+    """CSV in UTF-8, whatever the locale."""
+    try:
+        with open(1, "wb", closefd=False) as file:
+            _write_csv(blocks, file)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UserError(f"Cannot write the predictions: {error.strerror}.") from None
+
+
+def _write_csv(blocks: Blocks, file: BinaryIO, separator: str = ",") -> None:
     """Lists of labels and of terms are joined, and contributions rounded."""
     for number, block in enumerate(blocks):
         if "contributions" in block.columns:
@@ -46,15 +57,15 @@ def _write_parquet(blocks: Blocks, file: BinaryIO) -> None:
 
 
 WRITERS: dict[str, Callable[[Blocks, BinaryIO], None]] = {
-    ".csv": write_csv,
-    ".tsv": partial(write_csv, separator="\t"),
+    ".csv": _write_csv,
+    ".tsv": partial(_write_csv, separator="\t"),
     ".jsonl": _write_jsonl,
     ".parquet": _write_parquet,
 }
 
 
-def check_output(path: Path, model: Path, inputs: Iterable[str | int]) -> None:
-    """Refuses a path that would replace an input (a path or a descriptor) or damage the model."""
+def check_output(path: Path, model: Path, inputs: Iterable[str]) -> None:
+    """Refuses a path that would replace an input or damage the model."""
     if path.suffix.lower() not in WRITERS:
         raise UserError(f"--output {path} must end in one of {', '.join(WRITERS)}.")
     if model.resolve() in path.resolve().parents:
@@ -62,8 +73,7 @@ def check_output(path: Path, model: Path, inputs: Iterable[str | int]) -> None:
     if path.exists():
         if not path.is_file():
             raise UserError(f"--output {path} is not a file. Choose another name.")
-        own = path.stat()
-        if any(os.path.samestat(own, os.stat(source)) for source in inputs):
+        if any(os.path.exists(source) and path.samefile(source) for source in inputs):
             raise UserError(f"--output {path} is also an input. Choose another name.")
 
 

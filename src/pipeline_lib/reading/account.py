@@ -71,6 +71,8 @@ class Reading:
     """Whether a blank line of plain text is a document."""
     counts: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(COUNTERS, 0)))
     first: dict[str, str] = field(default_factory=dict)
+    formats: dict[str, str] = field(default_factory=dict)
+    """The format of each extension. A model reads new files by it."""
     multi_label: bool = False
     label_problem: str | None = None
     undecodable: str | None = None
@@ -103,6 +105,7 @@ class Reading:
             if self.counts[what]
         ]
         return dict(self.counts) | {
+            "formats": self.formats,
             "multi_label": self.multi_label,
             "label_case": self.corpus.label_case,
             "label_problem": self.label_problem and printable(self.label_problem),

@@ -24,7 +24,7 @@ from pipeline_lib.core.documents import BLOCK_BYTES, SCHEMA
 from pipeline_lib.core.parallel import thread_count
 from pipeline_lib.core.progress import progress
 from pipeline_lib.errors import UserError
-from pipeline_lib.plan.formats import format_of
+from pipeline_lib.plan.formats import format_of, printable, split_name
 from pipeline_lib.plan.sources import opener_of
 from pipeline_lib.reading.account import Batch, Reading, Source
 from pipeline_lib.reading.fields import to_documents
@@ -101,6 +101,7 @@ def open_sources(
 
 def read_tables(sources: Iterable[Source], reading: Reading) -> Iterator[pa.Table]:
     for batch, file, done in _ahead(_batches(sources, reading)):
+        reading.formats[printable(split_name(file.name)[1])] = file.format
         yield to_documents(batch, file, done, reading)
 
 

@@ -14,15 +14,23 @@ from pipeline_lib.core.split import TEST
 from pipeline_lib.prediction.manifest import write_manifest
 from pipeline_lib.settings.recipes import PlannedRun
 
+READING = (
+    "text", "id", "sheet", "header", "separator", "quote", "check_rows", "encoding",
+    "encoding_errors", "strip_html", "max_document_mb", "max_unpacked_gb",
+)  # fmt: skip
+"""The corpus's settings that a model keeps, to read new files by. None of them names a place."""
+
 
 def export_supervised(planned: PlannedRun, metrics: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Writes the model, features, predictions and counts. Returns the facts about the corpus."""
+    """Writes the model, features, predictions and counts. Returns the body of `metrics.json`."""
     entries = {role: folders[0] for role, folders in planned.sources.items()}
     split = read_json(entries["split"] / "split.json")
     groups = {name: entries[name] for name in planned.run.settings.features.counted}
     selected = pl.DataFrame(read_table(entries["select"] / f"{metrics['filter']}-final.parquet"))
     features = _name_features(selected, groups, split["classes"])
-    _write_model(planned, features, entries, folder / "model")
+    accounts = [read_json(source / "reading.json") for source in planned.sources["documents"]]
+    formats = {end: kind for account in accounts for end, kind in account["formats"].items()}
+    _write_model(planned, features, formats, entries, folder / "model")
     ranked = features.drop("column")
     if "score" in ranked.columns:
         ranked = ranked.sort("score", descending=True, maintain_order=True)
@@ -33,14 +41,16 @@ def export_supervised(planned: PlannedRun, metrics: dict[str, Any], folder: Path
         prefix = "" if name == "words" else f"{name}_"
         for file in ("counts.parquet", "terms.parquet"):
             link(entry / file, folder / "counts" / f"{prefix}{file}")
-    accounts = [read_json(source / "reading.json") for source in planned.sources["documents"]]
     read = {
         key: sum(account[key] for account in accounts)
         for key, value in accounts[0].items()
         if type(value) is int
     }
     steps = read_json(entries["terms"] / "steps.json")
-    return {"corpus": read | {key: split[key] for key in split if key != "notes"}, "steps": steps}
+    corpus = read | {key: split[key] for key in split if key != "notes"}
+    # The order is the one in which a person reads `metrics.json`.
+    scores = {key: metrics[key] for key in ("notes", "test", "cv")}
+    return scores | {"corpus": corpus, "steps": steps}
 
 
 def _name_features(
@@ -63,7 +73,11 @@ def _name_features(
 
 
 def _write_model(
-    planned: PlannedRun, features: pl.DataFrame, entries: dict[str, Path], folder: Path
+    planned: PlannedRun,
+    features: pl.DataFrame,
+    formats: dict[str, str],
+    entries: dict[str, Path],
+    folder: Path,
 ) -> None:
     settings = planned.run.settings
     for name in ("weights.parquet", "biases.parquet"):
@@ -80,6 +94,8 @@ def _write_model(
         link(entries["vectors"] / "vectors.parquet", folder / "vectors.parquet")
     facts = {
         "model": plain(settings.model),
+        "reading": {key: plain(getattr(settings.corpus, key)) for key in READING},
+        "formats": dict(sorted(formats.items())),
         "scanning": plain(planned.scanning),
         "mapping": read_json(entries["terms"] / "mapping.json"),
         "groups": {name: len(kept) for name, kept in columns.items()},

@@ -76,6 +76,16 @@ def load_file(path: Path) -> Raw:
     return tidy(raw, [path.absolute().parent])
 
 
+def load_inline(block: str, text: str) -> Raw:
+    """One block's settings as a command's argument gives them: `text: body, sheet: 2`."""
+    try:
+        raw = yaml.load(text if text.lstrip().startswith("{") else f"{{{text}}}", _Loader)
+    except yaml.YAMLError:
+        raise UserError(f"Cannot read {text!r}. Write it as 'key: value, key: value'.") from None
+    tidied: Raw = _tidy_value(block, raw, [Path.cwd()])
+    return tidied
+
+
 def load_overrides(raw: Raw, folders: list[Path]) -> Raw:
     """Settings from a command line, where every nested value arrives as text."""
 
