@@ -1,11 +1,13 @@
 from dataclasses import replace
 
+import polars as pl
 import pytest
 
 from pipeline_lib.core.arrays import as_strings
 from pipeline_lib.errors import UserError
 from pipeline_lib.settings import resources
 from pipeline_lib.text.terms import terms_of
+from pipeline_lib.text.words import map_words
 from texts import documents, resolve, spell, steps, store, terms, word_table
 
 
@@ -20,6 +22,13 @@ def test_lemmas_follow_the_sentence(tagger):
     text = "We are meeting. The meeting ended, and we don\u2019t care about John's dogs."
     expected = "we be meet the meeting end and we don't care about john dog"
     assert terms(text, pos="all", normalize="lemma") == expected.split()
+
+
+def test_words_without_a_sentence_and_texts_without_a_word(tagger, wordnet):
+    scanning, mapping = resolve(pos=["NOUN"], normalize="lemma", hypernyms=1)
+    assert map_words(pl.Series(["Dogs", "gave"]), mapping).to_list() == ["canine", "give"]
+    for texts in ([], ["", "?"]):
+        assert spell(*terms_of(as_strings(texts), scanning, mapping)) == [[] for _ in texts]
 
 
 def test_tags_go_with_a_custom_pattern(tagger):

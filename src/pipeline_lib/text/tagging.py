@@ -5,6 +5,7 @@ takes the tag of the spaCy token in which it starts, so tagging never changes wh
 """
 
 import os
+import threading
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -29,20 +30,23 @@ PIECE_TOKENS = 500
 LONGEST_PIECE = 2000
 BATCH_TOKENS = 2000
 UNUSED = ["parser", "senter", "ner", "entity_ruler", "textcat", "textcat_multilabel"]
+# Each block takes every core, and a model is not safe to share among threads.
+_ONE_BLOCK_AT_A_TIME = threading.Lock()
 
 
 def tag_texts(texts: Strings, scanning: Scanning, meter: Progress | None = None) -> Spans:
     """The tokens, each spelled as its word, its tag and its lemma with FIELD between them."""
-    model = _load(scanning)
     spans = find_spans(as_strings(pl.Series(texts).str.normalize("NFC")), scanning)
     firsts = _first_tokens(spans)
     batches = np.flatnonzero(np.diff(firsts[:-1] // BATCH_TOKENS, prepend=-1, append=-1))
     runs = [firsts[start : stop + 1] for start, stop in pairwise(batches)]
     notes = [as_strings([])]
-    for noted in fork_map(lambda run: _tag_pieces(model, spans, run), runs):
-        notes.append(noted)
-        if meter:
-            meter.advance(texts.nbytes * len(noted) / len(spans.starts))
+    with _ONE_BLOCK_AT_A_TIME:
+        model = _load(scanning)
+        for distinct, places in fork_map(lambda run: _tag_pieces(model, spans, run), runs):
+            notes.append(as_strings(distinct).take(places))
+            if meter:
+                meter.advance(texts.nbytes * len(places) / len(spans.starts))
     vocabulary = Vocabulary()
     ids = spans.number(vocabulary).ids
     words = pl.Series(vocabulary.words().take(ids)) + pl.Series(pa.concat_arrays(notes))
@@ -85,8 +89,12 @@ def _first_tokens(spans: Spans) -> Array:
     return np.append(cuts[(places[cuts] == 0) | moved_on], total)
 
 
-def _tag_pieces(model: Any, spans: Spans, firsts: Array) -> Strings:
-    """FIELD, tag, FIELD, lemma for each token. No lemma where spaCy's token is not ours."""
+def _tag_pieces(model: Any, spans: Spans, firsts: Array) -> tuple[list[str], Array]:
+    """The distinct notes (FIELD, tag, FIELD, lemma), and each token's place among them.
+
+    There is no lemma where spaCy's token is not ours. This runs in a forked process, so it stays
+    clear of Arrow and polars, whose threads do not survive a fork.
+    """
     from spacy.parts_of_speech import NAMES
 
     pieces = [_piece(spans, first, stop) for first, stop in pairwise(firsts)]
@@ -102,7 +110,7 @@ def _tag_pieces(model: Any, spans: Spans, firsts: Array) -> Strings:
         FIELD.join(("", NAMES[tag] if NAMES[tag] in TAGS else "X", model.vocab.strings[lemma]))
         for tag, lemma in distinct.tolist()
     ]
-    return as_strings(notes).take(inverse.ravel())
+    return notes, inverse.ravel()
 
 
 def _piece(spans: Spans, first: int, stop: int) -> tuple[str, Array, Array]:
