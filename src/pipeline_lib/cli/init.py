@@ -13,7 +13,7 @@ from pipeline_lib.cli.run import OWN_CONFIG, workflow_root
 from pipeline_lib.errors import UserError
 
 if TYPE_CHECKING:
-    from pipeline_lib.reading.survey import Survey
+    from pipeline_lib.cli.survey import Survey
 
 SHOWN_CLASSES = 20
 COMMENTS = {
@@ -60,7 +60,7 @@ def add_commands(add_parser: Callable[..., ArgumentParser]) -> None:
 
 
 def init(arguments: Namespace) -> None:
-    from pipeline_lib.reading.survey import survey_corpus
+    from pipeline_lib.cli.survey import survey_corpus
 
     output: Path = arguments.output
     if output.exists() and not arguments.force:

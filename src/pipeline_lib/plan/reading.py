@@ -10,10 +10,10 @@ from collections.abc import Sequence
 import xxhash
 
 from pipeline_lib.cache.jobs import Job
-from pipeline_lib.plan.formats import printable
 from pipeline_lib.plan.graph import Graph
 from pipeline_lib.plan.sources import list_corpus
 from pipeline_lib.settings.corpus import Column, Corpus
+from pipeline_lib.settings.formats import printable
 from pipeline_lib.settings.run import Settings
 
 SHARD_BYTES = 128 << 20

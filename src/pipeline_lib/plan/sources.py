@@ -7,9 +7,9 @@ from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from pipeline_lib.errors import UserError, suggest
-from pipeline_lib.plan.formats import Opener, format_of
-from pipeline_lib.plan.layout import arrange, is_hidden, label_of
 from pipeline_lib.settings.corpus import Corpus, SourceFile, Url
+from pipeline_lib.settings.formats import format_of, opener_of
+from pipeline_lib.settings.layout import arrange, is_hidden, label_of
 
 
 class Listing(NamedTuple):
@@ -36,10 +36,6 @@ def list_corpus(corpus: Corpus) -> Listing:
             "`corpus.test` names every file of `corpus.path`: none is left to train on."
         )
     return Listing(named_apart(files + test.files), train.skipped + test.skipped)
-
-
-def opener_of(path: str) -> Opener:
-    return lambda: open(path, "rb", buffering=0)
 
 
 def _list_side(sources: tuple[str | Url, ...], side: str | None, corpus: Corpus) -> Listing:

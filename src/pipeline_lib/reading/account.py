@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any, BinaryIO, NamedTuple
 
 from pipeline_lib.errors import UserError
-from pipeline_lib.plan.formats import Opener, printable, unpacked
 from pipeline_lib.settings.corpus import Column, Corpus, SourceFile
+from pipeline_lib.settings.formats import Opener, printable, unpacked
 
 CHUNK_BYTES = 4 << 20
 """How much a reader takes from a file at a time."""

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from pipeline_lib.errors import UserError
-from pipeline_lib.plan.formats import format_of, split_name
-from pipeline_lib.plan.layout import arrange, is_hidden, label_of
 from pipeline_lib.reading.account import Reading, Source
 from pipeline_lib.settings.corpus import SourceFile
+from pipeline_lib.settings.formats import format_of, split_name
+from pipeline_lib.settings.layout import arrange, is_hidden, label_of
 
 # A member costs this much beside its content, so that countless empty ones meet the limit too.
 MEMBER_BYTES = 512

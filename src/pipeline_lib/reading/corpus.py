@@ -24,12 +24,11 @@ from pipeline_lib.core.documents import BLOCK_BYTES, SCHEMA
 from pipeline_lib.core.parallel import thread_count
 from pipeline_lib.core.progress import progress
 from pipeline_lib.errors import UserError
-from pipeline_lib.plan.formats import format_of, printable, split_name
-from pipeline_lib.plan.sources import opener_of
 from pipeline_lib.reading.account import Batch, Reading, Source
 from pipeline_lib.reading.fields import to_documents
 from pipeline_lib.reading.plain import read_files
 from pipeline_lib.settings.corpus import Column, Corpus, SourceFile
+from pipeline_lib.settings.formats import format_of, opener_of, printable, split_name
 
 T = TypeVar("T")
 

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline_lib.errors import UserError
-from pipeline_lib.plan.formats import compression_of
 from pipeline_lib.reading import account
 from pipeline_lib.reading.account import Reading, Source
+from pipeline_lib.settings.formats import compression_of
 
 
 class Chunk(NamedTuple):

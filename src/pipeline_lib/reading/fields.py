@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from pipeline_lib.core.arrays import Strings, as_strings, offsets_of
 from pipeline_lib.errors import UserError
-from pipeline_lib.plan.formats import printable
 from pipeline_lib.reading.account import Batch, Reading
 from pipeline_lib.settings.corpus import SourceFile
+from pipeline_lib.settings.formats import printable
 
 STRING = pa.large_string()
 

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline_lib.errors import UserError
-from pipeline_lib.plan.formats import FASTTEXT_LABEL, printable
 from pipeline_lib.reading import account
 from pipeline_lib.reading.account import Batch, Reading, Source
 from pipeline_lib.reading.decoding import decode, read_chunks
+from pipeline_lib.settings.formats import FASTTEXT_LABEL, printable
 
 
 def read_lines(source: Source, reading: Reading) -> Iterator[Batch]:

@@ -38,6 +38,10 @@ def compression_of(name: str) -> str | None:
     return COMPRESSIONS.get(name.rpartition(".")[2].lower()) if "." in name else None
 
 
+def opener_of(path: str) -> Opener:
+    return lambda: open(path, "rb", buffering=0)
+
+
 def unpacked(stream: BinaryIO, name: str) -> BinaryIO:
     module = compression_of(name)
     return importlib.import_module(module).open(stream) if module else stream

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from pipeline_lib.errors import UserError
-from pipeline_lib.plan.formats import ARCHIVES, TABLES, Opener, plain_format, split_name
 from pipeline_lib.settings.corpus import Corpus
+from pipeline_lib.settings.formats import ARCHIVES, TABLES, Opener, plain_format, split_name
 
 LITTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "_SUCCESS"}
 ABOUT = re.compile(r"(readme|licen[cs]e|copying|citation|changelog)(\.\w+)?|.*\.ya?ml", re.I)

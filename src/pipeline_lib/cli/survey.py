@@ -9,7 +9,6 @@ from typing import Any
 import pyarrow.compute as pc
 
 from pipeline_lib.errors import UserError
-from pipeline_lib.plan.formats import UnknownFormat
 from pipeline_lib.plan.sources import list_corpus
 from pipeline_lib.reading.account import Reading
 from pipeline_lib.reading.columns import fold
@@ -17,6 +16,7 @@ from pipeline_lib.reading.corpus import open_sources, read_tables
 from pipeline_lib.reading.samples import LABEL_NAMES, NUMBER, TEXT_NAMES, Sample, take_sample
 from pipeline_lib.reading.splitting import SIDES, case_problem
 from pipeline_lib.settings.corpus import Column, Corpus, SourceFile
+from pipeline_lib.settings.formats import UnknownFormat
 
 ENOUGH_BYTES = 1 << 30
 """Counting stops after this much text."""
