@@ -36,7 +36,7 @@ T = TypeVar("T")
 READERS = {
     "csv": ("delimited", "read_delimited"),
     "excel": ("excel", "read_excel"),
-    "jsonl": ("records", "read_json_lines"),
+    "jsonl": ("records", "read_json"),
     "json": ("records", "read_json"),
     "parquet": ("parquet", "read_parquet"),
     "fasttext": ("plain", "read_fasttext"),

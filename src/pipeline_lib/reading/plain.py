@@ -44,7 +44,7 @@ def read_fasttext(source: Source, reading: Reading) -> Iterator[Batch]:
         # Each piece after the first is a label, then whatever text follows it.
         pieces = pc.split_pattern(batch.texts[0], FASTTEXT_LABEL)
         starts = pieces.offsets.to_numpy()
-        parts = pc.ascii_split_whitespace(pieces.values, max_splits=1)
+        parts = pc.utf8_split_whitespace(pieces.values, max_splits=1)
         first, stop = parts.offsets.to_numpy()[:-1], parts.offsets.to_numpy()[1:]
         is_label = np.ones(len(parts), bool)
         is_label[starts[:-1]] = False

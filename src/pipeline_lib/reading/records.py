@@ -33,10 +33,6 @@ _decoder = json.JSONDecoder(
 )
 
 
-def read_json_lines(source: Source, reading: Reading) -> Iterator[Batch]:
-    return _read_lines(read_chunks(source, reading), source, reading)
-
-
 def read_json(source: Source, reading: Reading) -> Iterator[Batch]:
     chunks, by_line = _open_json(source, reading)
     if by_line:
@@ -56,12 +52,13 @@ def first_records(source: Source, reading: Reading, most: int) -> list[Record]:
 
 
 def _open_json(source: Source, reading: Reading) -> tuple[Iterator[Chunk], bool]:
-    """The file's chunks, and whether it has a record per line, as many a `.json` does."""
+    """The file's chunks, and whether it has a record per line, which its extension may belie."""
     chunks = read_chunks(source, reading, "JSON Lines would hold each record on its own line. ")
     first = next(chunks, Chunk(b"", 1, True))
     lines = list(itertools.islice(filter(str.strip, split_lines(first.data)), 2))
     by_line = len(lines) == 2 and lines[0].strip().endswith("}") and lines[1].lstrip()[0] == "{"
-    return itertools.chain([first], chunks), by_line or source.file.format == "jsonl"
+    by_line = by_line or (source.file.format == "jsonl" and not "".join(lines).startswith("["))
+    return itertools.chain([first], chunks), by_line
 
 
 def _read_lines(chunks: Iterable[Chunk], source: Source, reading: Reading) -> Iterator[Batch]:
