@@ -1,4 +1,4 @@
-"""A format's library reading a corpus whole, with no checks. With a target it also saves Parquet."""
+"""A library reading a corpus whole, with no checks. Given a target, it also saves Parquet."""
 
 import sys
 

@@ -23,6 +23,8 @@ from pipeline_lib.reading.grids import TRUST, Grid, fit_rows, to_batch
 NO_QUOTES = "If quotes are ordinary text in this file, set `corpus.quote: null`"
 # With more cells of several lines than this in a chunk, they are the file's habit, not accidents.
 FEW_CELLS = 100
+HEAD_BYTES = 1 << 16
+"""The least text from which a file's layout is told."""
 
 
 def read_delimited(source: Source, reading: Reading) -> Iterator[Batch]:
@@ -31,7 +33,7 @@ def read_delimited(source: Source, reading: Reading) -> Iterator[Batch]:
         if rest:
             data, line = rest + data, line - count_lines(rest)
         if grid is None:
-            if not last and len(data) < 1 << 16:
+            if not last and len(data) < HEAD_BYTES:
                 rest = data
                 continue
             if not data or data.isspace():
