@@ -92,7 +92,11 @@ def _find_separator(lines: list[str], file: SourceFile, reading: Reading) -> str
         rows, _ = head_rows(lines, Dialect(separator, corpus.quote, spaced=True))
         top, named = find_header(rows, reading) if corpus.header else (0, 0)
         divides = not corpus.header or len(rows[top]) > 1
-        scores[separator] = (named, regularity(rows[top:]) if divides else 0)
+        scores[separator] = (
+            named,
+            regularity(rows[top:]) if divides else 0,
+            -top if divides else 0,
+        )
     best = max(scores.values())
     tied = [separator for separator, score in scores.items() if score == best]
     # Texts hold commas and semicolons as a matter of course, but hardly tabs.

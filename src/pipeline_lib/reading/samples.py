@@ -48,7 +48,10 @@ def _delimited(source: Source, reading: Reading) -> Sample | None:
         dialect: head_rows(lines, dialect)[0]
         for dialect in (Dialect(mark, quote, True) for mark in SEPARATORS for quote in "\"'")
     }
-    best = max(heads, key=lambda dialect: _fit(heads[dialect]))
+    # Between equals: punctuation in a text has a space after it, and a separator seldom has.
+    start = "".join(lines[:HEAD_ROWS])
+    spaced = {mark: start.count(f"{mark} ") / max(1, start.count(mark)) for mark in SEPARATORS}
+    best = max(heads, key=lambda dialect: (_fit(heads[dialect]), -spaced[dialect.separator]))
     named, regular = _fit(heads[best])
     if source.file.format == "lines" and not named and (regular < 0.95 or best.separator != "\t"):
         return None
