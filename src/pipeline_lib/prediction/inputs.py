@@ -14,11 +14,11 @@ import polars as pl
 import pyarrow as pa
 
 from pipeline_lib.errors import UserError
-from pipeline_lib.plan.formats import ARCHIVES, TABLES, plain_format, split_name
-from pipeline_lib.plan.sources import list_corpus, named_apart, opener_of
+from pipeline_lib.plan.sources import list_corpus, named_apart
 from pipeline_lib.reading.account import Reading, Source
 from pipeline_lib.reading.corpus import open_sources, read_tables
 from pipeline_lib.settings.corpus import Column, Corpus, SourceFile
+from pipeline_lib.settings.formats import ARCHIVES, TABLES, opener_of, plain_format, split_name
 
 STANDARD_INPUT = "/dev/stdin"
 FOR_ANY_FILE = ("strip_html", "max_document_mb", "max_unpacked_gb")

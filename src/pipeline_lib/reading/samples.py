@@ -72,7 +72,7 @@ def _fit(rows: list[Row]) -> tuple[bool, float]:
 
 
 def _quote(lines: list[str], separator: str) -> str | None:
-    """The quote under which most lines parse and most cells that start with it end with it."""
+    """The quote under which most lines parse, unless `'` plainly wraps the cells."""
 
     def faults(quote: str | None) -> int:
         reader, widths, broken = Dialect(separator, quote).reader(lines, strict=True), [], 0
@@ -86,7 +86,9 @@ def _quote(lines: list[str], separator: str) -> str | None:
 
     cells = [cell.strip() for line in lines[:HEAD_ROWS] for cell in line.split(separator)]
     wrapped = {
-        quote: sum(cell.startswith(quote) and cell.endswith(quote) for cell in cells)
+        quote: min(
+            sum(cell[:1] == quote for cell in cells), sum(cell[-1:] == quote for cell in cells)
+        )
         for quote in "\"'"
     }
     if wrapped["'"] > max(wrapped['"'], min(len(lines), HEAD_ROWS) / 2):
