@@ -26,7 +26,7 @@ def test_lemmas_follow_the_sentence(tagger):
 
 def test_words_without_a_sentence_and_texts_without_a_word(tagger, wordnet):
     scanning, mapping = resolve(pos=["NOUN"], normalize="lemma", hypernyms=1)
-    assert map_words(pl.Series(["Dogs", "gave"]), mapping).to_list() == ["canine", "give"]
+    assert map_words(pl.Series(["Dogs", "does"]), mapping).to_list() == ["canine", "do"]
     for texts in ([], ["", "?"]):
         assert spell(*terms_of(as_strings(texts), scanning, mapping)) == [[] for _ in texts]
 
