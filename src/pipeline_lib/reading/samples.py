@@ -4,6 +4,7 @@ import csv
 import itertools
 import re
 import statistics
+from collections import Counter
 from typing import Any, NamedTuple
 
 from pipeline_lib.reading.account import Reading, Source
@@ -85,12 +86,8 @@ def _quote(lines: list[str], separator: str) -> str | None:
         return broken + len(widths) - widths.count(statistics.mode(widths))
 
     cells = [cell.strip() for line in lines[:HEAD_ROWS] for cell in line.split(separator)]
-    wrapped = {
-        quote: min(
-            sum(cell[:1] == quote for cell in cells), sum(cell[-1:] == quote for cell in cells)
-        )
-        for quote in "\"'"
-    }
+    firsts, lasts = Counter(cell[:1] for cell in cells), Counter(cell[-1:] for cell in cells)
+    wrapped = firsts & lasts
     if wrapped["'"] > max(wrapped['"'], min(len(lines), HEAD_ROWS) / 2):
         return "'"
     return min(('"', None, "'"), key=faults)
