@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -30,13 +31,19 @@ with running(Job("stage", "key", "Working", Path("cache/stage/key"), {}, {}, {},
 needs_full = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 
 
-def start(project, body, ticket="first"):
-    (project.folder / "cache/run").mkdir(parents=True, exist_ok=True)
-    (project.folder / "cache/run/first.ticket").touch()
+@pytest.fixture(autouse=True)
+def ticket(project, monkeypatch):
+    monkeypatch.chdir(project.folder)
+    monkeypatch.setenv(locks.TICKETS, "")
+    Path("cache/run").mkdir(parents=True)
+    locks.issue_ticket(Path("cache"), b"")
+    return next(project.folder.glob("cache/run/*.ticket"))
+
+
+def start(project, body):
     command = [sys.executable, "-c", JOB + textwrap.indent(body, "    ")]
-    env = project.env | {locks.TICKET: ticket}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(command, cwd=project.folder, env=env, text=True, **pipes)
+    return subprocess.Popen(command, cwd=project.folder, env=project.env, text=True, **pipes)
 
 
 @pytest.mark.parametrize(
@@ -64,8 +71,8 @@ def test_a_failure_is_explained_and_leaves_only_its_log(project, body, words):
 
 def test_a_fault_in_the_code_keeps_its_traceback(project):
     assert "ZeroDivisionError" in start(project, "1 / 0").communicate(timeout=60)[1]
-    log = (project.folder / "cache/stage/key/log.txt").read_text()
-    assert "ZeroDivisionError" in log and message_in(log) is None
+    log = project.folder / "cache/stage/key/log.txt"
+    assert "ZeroDivisionError" in log.read_text() and message_in(log) is None
 
 
 def test_workers_end_with_their_killed_job(project):
@@ -74,7 +81,7 @@ def test_workers_end_with_their_killed_job(project):
     job.kill()
     # The pipes close only when the workers are gone too.
     job.communicate(timeout=60)
-    assert "memory" in message_in((project.folder / "cache/stage/key/log.txt").read_text())
+    assert "memory" in message_in(project.folder / "cache/stage/key/log.txt")
 
 
 def test_a_new_run_stops_an_orphan_and_waits_for_it(project):
@@ -89,20 +96,19 @@ def test_a_new_run_stops_an_orphan_and_waits_for_it(project):
     assert job.returncode == 1 and not (project.folder / "cache/stage/key/done.json").exists()
 
 
-def test_a_job_of_an_earlier_run_touches_nothing(project):
-    assert "is over" in start(project, "pass", ticket="older").communicate(timeout=60)[1]
+def test_a_job_of_an_earlier_run_touches_nothing(project, ticket):
+    ticket.unlink()
+    assert "is over" in start(project, "pass").communicate(timeout=60)[1]
     assert not (project.folder / "cache/stage").exists()
 
 
-def test_a_file_system_without_locks_still_parts_runs(tmp_path, monkeypatch):
+def test_a_file_system_without_locks_still_parts_runs(ticket, monkeypatch):
     def refuse(*_):
         raise OSError(errno.ENOSYS, "Function not implemented")
 
     monkeypatch.setattr(fcntl, "flock", refuse)
-    (tmp_path / "run").mkdir()
-    (tmp_path / "run/older.ticket").touch()
-    locks.take_over(tmp_path)
-    assert not (tmp_path / "run/older.ticket").exists()
+    locks.take_over(Path("cache"))
+    assert not ticket.exists()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from harness import EXAMPLE, ROOT
-from pipeline_lib.plan import reading
+from pipeline_lib.plan import shards
 from pipeline_lib.plan.project import make_plan
 from pipeline_lib.plan.resources import cluster_threads, local_threads, memory_mb
 from pipeline_lib.settings.experiments import resolve_config
@@ -23,7 +23,7 @@ def of(jobs, stage):
 
 
 def test_a_new_file_changes_only_the_shard_that_it_falls_in(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "SHARD_BYTES", 50_000)
+    monkeypatch.setattr(shards, "SHARD_BYTES", 50_000)
     draw = random.Random(1)
 
     def add(size):
@@ -49,11 +49,24 @@ def test_a_new_file_changes_only_the_shard_that_it_falls_in(tmp_path, monkeypatc
 
 
 def test_a_large_file_is_not_read_again_for_a_neighbour():
-    assert reading._cut(["a", "b", "c"], [10, 10**10, 10], None) == [0, 1, 2, 3]
+    assert shards.cut_by_size(["a", "b", "c"], [10, 10**10, 10]) == [0, 1, 2, 3]
 
 
 def test_a_small_corpus_is_one_shard():
-    assert reading._cut([str(n) for n in range(20_000)], [2000] * 20_000, None) == [0, 20_000]
+    assert shards.cut_by_size([str(n) for n in range(20_000)], [2000] * 20_000) == [0, 20_000]
+
+
+def test_a_set_number_of_shards_is_even_and_stays_put_until_it_is_far_off(tmp_path):
+    def cut(names):
+        return shards.cut_into(names, [1000] * len(names), 4, tmp_path / "edges.json")
+
+    names = [f"{number:03}" for number in range(100)]
+    assert cut(names) == [0, 25, 50, 75, 100]
+    assert cut([*names[:30], *"abcdefgh", *names[30:]]) == [0, 25, 58, 83, 108]
+    assert cut([*names, *map(str, range(1000, 1300))]) == [0, 100, 200, 300, 400]
+    (tmp_path / "edges.json").write_text('["0')
+    assert cut(names) == [0, 25, 50, 75, 100]
+    assert cut(names[:3]) == [0, 1, 2, 3]
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import kills
-from harness import EXAMPLE, Project
+from harness import BIN, EXAMPLE, ROOT, Project
 from snapshots import snapshot
 
 CONFIG = {"corpus": "corpus.csv", "split": {"folds": 0}}
@@ -156,3 +156,14 @@ def test_a_full_disk_is_named_and_spoils_no_result(project, expected, spare):
     assert "is full. Free some space" in said.splitlines()[-1] and "Traceback" not in said, said
     assert snapshot(project.folder / "after-failure") == expected
     assert "best/model/ngrams.parquet" in snapshot(project.folder / "after-mending")
+
+
+def test_a_rule_of_an_importing_workflow_needs_no_run_of_ours(tmp_path):
+    (tmp_path / "Snakefile").write_text(
+        f"module mill:\n    snakefile: {str(ROOT / 'Snakefile')!r}\n"
+        f"    config: {{'corpus': {str(EXAMPLE)!r}}}\n"
+        "use rule * from mill as mill_*\n"
+        "rule own:\n    output: 'own.txt'\n    run:\n        open(output[0], 'w').close()\n"
+    )
+    done = Project(tmp_path).call([BIN / "snakemake", "--cores", "1", "own.txt"])
+    assert done.returncode == 0, done.stderr

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from pipeline_lib.cache.entries import LOG, MANIFEST
-from pipeline_lib.cache.locks import OWN_TICKET, TICKET
+from pipeline_lib.cache.locks import TICKETS
 from pipeline_lib.errors import UserError
 from pipeline_lib.plan.due import Due, begin_run, load_shared, preview_run
 from pipeline_lib.plan.project import load_config, make_plan
@@ -36,13 +36,15 @@ def read_plan():
 
 
 if workflow.is_main_process:
-    os.environ[TICKET] = OWN_TICKET
+    os.environ[TICKETS] = ""
 # A plan of many files is many objects and no garbage. Searching it would double the time to plan.
 gc.disable()
 try:
     PLAN = (not workflow.is_main_process and load_shared(RESULTS)) or read_plan()
 except UserError as error:
     sys.exit(f"Error: {error}")
+except KeyboardInterrupt:
+    sys.exit(130)
 finally:
     gc.freeze()
     gc.enable()
@@ -50,7 +52,7 @@ DUE = None
 
 
 envvars:
-    TICKET,
+    TICKETS,
 
 
 wildcard_constraints:

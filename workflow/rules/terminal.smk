@@ -44,6 +44,9 @@ class Terminal(logging.Filter):
         self.started |= event == LogEvent.WORKFLOW_STARTED
         self.failed |= record.levelno >= logging.ERROR
         self.stopped |= message.startswith("Terminating processes on user request")
+        if event == LogEvent.PROGRESS and record.done == record.total:
+            # A second attempt has made up for any failure.
+            self.failed = False
         if workflow.output_settings.verbose:
             return True
         if event == LogEvent.JOB_INFO and (workflow.dryrun or not workflow.local_exec):

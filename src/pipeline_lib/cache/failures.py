@@ -49,8 +49,12 @@ def explain(error: BaseException, title: str, results: Path) -> str | None:
     return full_disk(results) if results.exists() and is_nearly_full(results) else None
 
 
-def message_in(log: str) -> str | None:
+def message_in(path: Path) -> str | None:
     """What the log of a job that is no longer running has to tell the user."""
+    try:
+        log = path.read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return None
     if log.startswith(STARTED):
         return f"Error: {killed(log.removeprefix(STARTED).strip())}"
     return log.strip() if log.startswith("Error: ") else None

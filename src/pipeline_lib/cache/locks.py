@@ -11,13 +11,13 @@ import functools
 import os
 import signal
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-TICKET = "LEXMILL_RUN"
-"""The environment variable that names a job's run."""
-OWN_TICKET = os.urandom(8).hex()
+TICKETS = "LEXMILL_RUN"
+"""The environment variable that tells a job its run: a ticket for each cache that the run uses."""
 NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
 
 
@@ -53,21 +53,28 @@ def if_idle(cache: Path) -> Iterator[bool]:
             os.close(descriptor)
 
 
-def ticket_of(cache: Path) -> Path | None:
-    """The ticket of the run that this process belongs to, if it belongs to one."""
-    name = os.environ.get(TICKET)
-    return cache.absolute() / "run" / f"{name}.ticket" if name else None
+def issue_ticket(cache: Path, content: bytes) -> None:
+    """Lets the processes that this one starts join its run."""
+    name = f"{_prefix(cache)}{os.urandom(8).hex()}.ticket"
+    (cache / "run" / name).write_bytes(content)
+    os.environ[TICKETS] = f"{os.environ.get(TICKETS, '')},{name}"
+
+
+def _prefix(cache: Path) -> str:
+    return f"{zlib.crc32(bytes(cache)):08x}-"
 
 
 def join_run(cache: Path) -> Path | None:
     """Makes the next run wait for this process and its forks. Exits if that run has begun."""
-    ticket = ticket_of(cache)
-    if ticket:
-        if ticket.exists():
-            _lock(ticket.with_name("jobs"), fcntl.LOCK_SH, "Waiting for the cache.")
-        if not ticket.exists():
-            sys.exit("The run that started this job is over, or its cache was deleted.")
-    return ticket
+    for name in os.environ.get(TICKETS, "").split(","):
+        if name.startswith(_prefix(cache)):
+            ticket = cache.absolute() / "run" / name
+            if ticket.exists():
+                _lock(ticket.with_name("jobs"), fcntl.LOCK_SH, "Waiting for the cache.")
+            if not ticket.exists():
+                sys.exit("The run that started this job is over, or its cache was deleted.")
+            return ticket
+    return None
 
 
 def _lock(path: Path, kind: int, waiting: str | None) -> int:

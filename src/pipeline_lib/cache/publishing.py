@@ -76,10 +76,10 @@ def publish(trees: Sequence[Path], results: Path, key: str, entries: list[str]) 
         swaps = {name: _inode(new / name) for name in sorted(names)}
         write_json(new.with_name(RECEIPT), asdict(Receipt(key, entries, files, sources, swaps)))
     finally:
-        finish_publishing(results)
+        finish_publishing(results, resumed=False)
 
 
-def finish_publishing(results: Path) -> None:
+def finish_publishing(results: Path, resumed: bool = True) -> None:
     """Swaps a staged tree in if it is complete, and drops it if it is not."""
     staging = results / STAGING
     receipt = read_receipt(staging)
@@ -87,7 +87,7 @@ def finish_publishing(results: Path) -> None:
         held = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
         try:
             for name, inode in receipt.swaps.items():
-                if _inode(staging / "new" / name) == inode:
+                if not resumed or _inode(staging / "new" / name) == inode:
                     _swap(staging / "new" / name, results / name, staging / f"old-{name}")
             (staging / RECEIPT).replace(results / RECEIPT)
         finally:

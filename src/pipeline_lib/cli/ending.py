@@ -24,8 +24,7 @@ class Mistakes:
     def found(self) -> list[str]:
         """Each message once, since every shard may meet the same mistake."""
         fresh = (log for log, before in self._before.items() if _written(log) not in (before, None))
-        texts = (log.read_text(encoding="utf-8", errors="replace").strip() for log in fresh)
-        messages = list(dict.fromkeys(filter(None, map(message_in, texts))))
+        messages = list(dict.fromkeys(filter(None, map(message_in, fresh))))
         # Snakemake's own files may be the first that do not fit.
         if not messages and is_nearly_full(self._working):
             return [f"Error: {full_disk(self._working)}"]

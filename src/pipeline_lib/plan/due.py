@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline_lib.cache.entries import MANIFEST, is_whole, remove
 from pipeline_lib.cache.failures import full_disk, is_nearly_full, writing_to
 from pipeline_lib.cache.jobs import Job
-from pipeline_lib.cache.locks import if_idle, join_run, take_over, ticket_of
+from pipeline_lib.cache.locks import if_idle, issue_ticket, join_run, take_over
 from pipeline_lib.cache.publishing import finish_publishing, is_published
 from pipeline_lib.errors import UserError
 from pipeline_lib.plan.project import Plan, ancestors
@@ -28,8 +28,7 @@ def begin_run(plan: Plan, share: bool) -> Due:
         due = _find_due(plan, unseal=True)
         if due.jobs and is_nearly_full(plan.results / "cache"):
             raise UserError(full_disk(plan.results))
-        if ticket := ticket_of(plan.results / "cache"):
-            ticket.write_bytes(pickle.dumps(plan) if share else b"")
+        issue_ticket(plan.results / "cache", pickle.dumps(plan) if share else b"")
     return due
 
 

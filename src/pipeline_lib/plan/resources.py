@@ -30,6 +30,7 @@ STREAMING = Need(16, 40)
 NGRAMS = Need(8, 100, 1)
 SOLVING = Need(1, 60, 12)
 """Also for a stage that `NEEDS` does not name."""
+SOLVING_CHARS = Need(0.25, 60, 80)
 NEEDS = {
     "documents": STREAMING,
     "split": Need(math.inf, 0, 2),
@@ -97,4 +98,6 @@ def _need(job: Job) -> Need:
         return STREAMING if job.settings["max_n"] == 1 else NGRAMS
     if job.stage == "train" and isinstance(job.settings["recipes"][0].model, NaiveBayes):
         return NGRAMS
+    if job.stage == "train" and "chars" in job.parents:
+        return SOLVING_CHARS
     return NEEDS.get(job.stage, SOLVING)

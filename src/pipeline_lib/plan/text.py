@@ -9,7 +9,8 @@ from pipeline_lib.cache.jobs import Job
 from pipeline_lib.errors import UserError
 from pipeline_lib.plan.fingerprints import library_version
 from pipeline_lib.plan.graph import Graph, Parents
-from pipeline_lib.plan.reading import count_parts, part_of, plan_documents
+from pipeline_lib.plan.reading import plan_documents
+from pipeline_lib.plan.shards import count_parts, part_of
 from pipeline_lib.plan.word_lists import read_thesaurus, read_words
 from pipeline_lib.settings import languages
 from pipeline_lib.settings.resources import default_tagger, find_tagger, find_wordnet
