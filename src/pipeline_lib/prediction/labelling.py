@@ -6,12 +6,13 @@ import numpy as np
 import polars as pl
 
 from pipeline_lib.core.arrays import as_strings
+from pipeline_lib.core.documents import BLOCK_BYTES
 from pipeline_lib.core.parallel import thread_map
 from pipeline_lib.prediction.explain import explain
 from pipeline_lib.prediction.model import Model
 
-BLOCK_BYTES = 4 << 20
 SCORES_AT_ONCE = 1 << 21
+MOST_ROWS = 1 << 17
 
 
 def label_documents(
@@ -28,17 +29,18 @@ def label_documents(
         reasons = explain(model, analysis, top).get_columns() if top else []
         return pl.DataFrame([*block.drop("text"), *verdicts, *reasons])
 
-    rows = max(SCORES_AT_ONCE // len(model.linear.bias), 1)
-    return thread_map(label, (block for frame in frames for block in _cut(frame, rows)))
+    rows = min(SCORES_AT_ONCE // len(model.linear.bias) + 1, MOST_ROWS)
+    return thread_map(label, _blocks(frames, rows))
 
 
-def _cut(frame: pl.DataFrame, most_rows: int) -> Iterator[pl.DataFrame]:
-    """Blocks with a bounded amount of text and of scores."""
-    ends = frame["text"].str.len_bytes().to_numpy().cumsum(dtype=np.int64)
-    start = 0
-    while True:
-        before = ends[start - 1] if start else 0
-        stop = min(int(ends.searchsorted(before + BLOCK_BYTES)) + 1, start + most_rows)
-        yield frame[start:stop]
-        if (start := stop) >= len(frame):
-            return
+def _blocks(frames: Iterable[pl.DataFrame], most_rows: int) -> Iterator[pl.DataFrame]:
+    """The same rows in blocks with a bounded amount of text and of scores."""
+    held, some = None, False
+    for frame in frames:
+        held = frame if held is None else pl.concat([held, frame])
+        ends = held["text"].str.len_bytes().to_numpy().cumsum(dtype=np.int64)
+        while (stop := min(int(ends.searchsorted(BLOCK_BYTES)) + 1, most_rows)) <= len(held):
+            yield held[:stop]
+            held, ends, some = held[stop:], ends[stop:] - ends[stop - 1], True
+    if held is not None and (len(held) or not some):
+        yield held
