@@ -18,6 +18,7 @@ from pipeline_lib.reading.account import Batch, Reading, Source
 from pipeline_lib.reading.columns import Row
 from pipeline_lib.reading.decoding import Chunk, count_lines, read_chunks
 from pipeline_lib.reading.dialects import Dialect, find_layout, split_lines
+from pipeline_lib.reading.fields import EMPTY
 from pipeline_lib.reading.grids import TRUST, Grid, fit_rows, to_batch
 
 NO_QUOTES = "If quotes are ordinary text in this file, set `corpus.quote: null`"
@@ -79,7 +80,7 @@ def _parse_regular(
         )
     except pa.ArrowInvalid:
         return None
-    if any(pc.any(pc.not_equal(column, "")).as_py() for column in table.columns[width:]):
+    if any(pc.any(pc.not_equal(column, EMPTY)).as_py() for column in table.columns[width:]):
         return None
     if grid.places.label is not None and len(grid.labels) < 10_000:
         grid.labels.update(map(str.strip, table[grid.places.label].unique().to_pylist()))

@@ -14,6 +14,8 @@ from pipeline_lib.settings.corpus import SourceFile
 from pipeline_lib.settings.formats import printable
 
 STRING = pa.large_string()
+# Given a bare Python value, Arrow spends half a millisecond on inferring its type.
+EMPTY = pa.scalar("", STRING)
 
 
 def to_documents(batch: Batch, file: SourceFile, done: int, reading: Reading) -> pa.Table:
@@ -83,7 +85,7 @@ def _tidy(names: Strings) -> Strings:
         coded = names.dictionary_encode()
         composed = [unicodedata.normalize("NFC", name) for name in coded.dictionary.to_pylist()]
         names = pa.array(composed, STRING).take(coded.indices)
-    empty = pc.equal(pc.binary_length(names), 0)
+    empty = pc.equal(names, EMPTY)
     return pc.if_else(empty, None, names) if empty.true_count else names
 
 

@@ -117,7 +117,8 @@ def _without(table: pa.Table, row: Row, counter: str, grid: Grid, reading: Readi
     same = None
     # Texts come last: the short columns nearly always settle it.
     for place in sorted(range(len(row)), key=lambda place: place in grid.places.texts):
-        equal = pc.equal(pc.ascii_trim_whitespace(table[place]), row[place].strip())
+        cell = pa.scalar(row[place].strip(), pa.large_string())
+        equal = pc.equal(pc.ascii_trim_whitespace(table[place]), cell)
         same = equal if same is None else pc.and_(same, equal)
         if not pc.any(same).as_py():
             return table

@@ -10,6 +10,7 @@ from pipeline_lib.errors import UserError
 from pipeline_lib.reading import account
 from pipeline_lib.reading.account import Batch, Reading, Source
 from pipeline_lib.reading.decoding import decode, read_chunks
+from pipeline_lib.reading.fields import EMPTY
 from pipeline_lib.settings.formats import FASTTEXT_LABEL, printable
 
 
@@ -20,7 +21,7 @@ def read_lines(source: Source, reading: Reading) -> Iterator[Batch]:
         lines = _split(chunk.data)
         numbers = np.arange(line, line + len(lines))
         line += len(lines)
-        blank = pc.or_(pc.utf8_is_space(lines), pc.equal(pc.binary_length(lines), 0))
+        blank = pc.or_(pc.utf8_is_space(lines), pc.equal(lines, EMPTY))
         if blank.true_count and not reading.blank_lines:
             reading.count("blank", blank.true_count)
             kept = pc.invert(blank)
@@ -52,7 +53,7 @@ def read_fasttext(source: Source, reading: Reading) -> Iterator[Batch]:
         labels = pa.ListArray.from_arrays(label_starts, parts.values.take(first[is_label]))
         rest = parts.values.take(pa.array(stop - 1, mask=stop - first < 2)).fill_null("")
         words = pa.ListArray.from_arrays(starts, pc.if_else(is_label, rest, pieces.values))
-        texts = pc.binary_join(words, pa.scalar("", pa.large_string()))
+        texts = pc.binary_join(words, EMPTY)
         yield Batch([pc.ascii_trim_whitespace(texts)], labels, numbers=batch.numbers)
 
 

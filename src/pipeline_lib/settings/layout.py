@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from operator import itemgetter
 
 from pipeline_lib.errors import UserError
 from pipeline_lib.settings.corpus import Corpus
@@ -20,16 +20,15 @@ SIDE = re.compile(
 )
 
 
-class Member(NamedTuple):
-    name: str
-    format: str
-    label: str | None
-    side: str | None
+Member = tuple[str, str, str | None, str | None]
+"""A file's name, format, class and side."""
 
 
 def is_hidden(name: str) -> bool:
     """Whether a file or folder is one that a system or an editor left behind."""
-    return name.startswith((".", "~$")) or name.endswith("~") or name in LITTER
+    return (
+        name[:1] == "." or name in LITTER or ("~" in name and (name[:2] == "~$" or name[-1] == "~"))
+    )
 
 
 def arrange(
@@ -45,38 +44,34 @@ def arrange(
     `chosen` names were matched by a glob, so those beside the class folders are documents too.
     """
     names = sorted(names)
-    extensions = {name: split_name(name)[1] for name in names}
-    kept = [name for name in names if extensions[name] not in MEDIA]
-    top = "" if chosen else _wrapper(kept)
-    kept = [
-        name
-        for name in kept
-        if name.startswith(top) and ("/" in name[len(top) :] or not ABOUT.fullmatch(name, len(top)))
-    ]
+    extensions = {name: split_name(name)[1] if "." in name else "" for name in names}
+    kept = [name for name, extension in extensions.items() if extension not in MEDIA]
+    top, kept = _unwrap(kept, extensions, chosen)
     if not chosen:
         kept = _without_strays(kept, top, extensions, corpus)
     if not kept:
         raise UserError(f"{where} holds no documents. Check `corpus.path`.")
     plain = corpus.format or _plain_format(kept, extensions, open_name, corpus)
     sides = {} if side else _sides(kept, top, plain)
-    members = []
-    for name in kept:
-        extension = extensions[name]
-        if extension in NOT_PLAIN:
+    for name in kept if NOT_PLAIN & set(extensions.values()) else ():
+        if extensions[name] in NOT_PLAIN:
             raise UserError(
                 f"{where}/{name} is not plain text. Convert it, or leave it out with a glob "
                 "such as `path: folder/*/*.txt`."
             )
-        parts = name[len(top) :].split("/")
-        own_side = sides.get(parts.pop(0)) if sides else side
-        if own_side or not sides:
-            kind = "archive" if extension in ARCHIVES else corpus.format or TABLES.get(extension)
-            label = parts[0] if len(parts) > 1 else None
-            members.append(Member(name, kind or plain, label, own_side))
-    members.sort(key=lambda member: member.side == "test")
-    used = {member.name for member in members}
-    left = (name for name in names if name not in used)
-    return members, [name for name in left if not ABOUT.fullmatch(name.rpartition("/")[2])]
+    kinds = ({} if corpus.format else TABLES) | dict.fromkeys(ARCHIVES, "archive")
+    members: list[Member] = []
+    for name in kept:
+        folder, slash, rest = name[len(top) :].partition("/")
+        if sides:
+            if not (side := sides.get(folder)):
+                continue
+            folder, slash, rest = rest.partition("/")
+        members.append((name, kinds.get(extensions[name], plain), folder if slash else None, side))
+    left = set(names).difference([member[0] for member in members])
+    if sides:
+        members.sort(key=itemgetter(3), reverse=True)
+    return members, sorted(name for name in left if not ABOUT.fullmatch(name.rpartition("/")[2]))
 
 
 def label_of(path: str, from_layout: str | None, corpus: Corpus) -> str | None:
@@ -86,18 +81,24 @@ def label_of(path: str, from_layout: str | None, corpus: Corpus) -> str | None:
     return path.rsplit("/", 2)[-2] if corpus.label_from == "folder" else from_layout
 
 
-def _wrapper(names: list[str]) -> str:
-    """The folders that only wrap the corpus, as archives often have. A lone class is not one."""
+def _unwrap(names: list[str], extensions: dict[str, str], chosen: bool) -> tuple[str, list[str]]:
+    """The folders that only wrap the corpus, as archives often have, and the names inside them.
+
+    A lone class is no wrapper. A README or the like at the top is dropped.
+    """
     top = ""
     while True:
-        rest = [name[len(top) :] for name in names if not ABOUT.fullmatch(name, len(top))]
-        folder = rest[0].partition("/")[0] + "/" if rest else "/"
-        if not rest or not all(name.startswith(folder) for name in rest):
-            return top
-        if not any(name.count("/") > 1 or split_name(name)[1] in TABLES for name in rest):
-            return top
-        top += folder
-        names = [name for name in names if name.startswith(top)]
+        at = len(top)
+        names = [name for name in names if "/" in name[at:] or not ABOUT.fullmatch(name, at)]
+        if chosen or not names:
+            return top, names
+        # The names are sorted, so what the first and the last share, all do.
+        folder = top + names[0][at:].partition("/")[0] + "/"
+        if not (names[0].startswith(folder) and names[-1].startswith(folder)):
+            return top, names
+        if not any("/" in name[len(folder) :] or extensions[name] in TABLES for name in names):
+            return top, names
+        top = folder
 
 
 def _without_strays(
