@@ -112,7 +112,7 @@ def test_standard_input_is_a_document_per_line_and_csv_is_safe_to_open(trained):
 def test_a_piped_table_becomes_json_lines_with_lists(trained, project):
     options = ["--corpus", "format: csv, text: note", "--explain", "-o", "out.jsonl"]
     table = "note\nbake the dough in the oven with butter\n"
-    project.lexmill("predict", folder_of(trained, "several"), "-", *options, stdin=table)
+    project.lexmill("predict", folder_of(trained, "several"), *options, "-", stdin=table)
     row = json.loads((project.folder / "out.jsonl").read_text())
     assert row["predicted"] == ["cooking", "indoors"]
     assert len(row["terms"]) == len(row["contributions"]) > 0

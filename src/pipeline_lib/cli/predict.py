@@ -22,12 +22,15 @@ def add_commands(add_parser: Callable[..., ArgumentParser]) -> None:
     parser.add_argument(
         "model", metavar="MODEL_DIR", type=Path, help="a model's or an experiment's folder"
     )
-    parser.add_argument(
+    inputs = parser.add_argument(
         "inputs",
         metavar="INPUT",
-        nargs="*",
+        nargs="+",
+        default=[],
         help="files, folders or globs; - or nothing reads a document per line from standard input",
     )
+    # With `nargs="*"`, argparse would take no input after an option.
+    inputs.required = False
     parser.add_argument(
         "-o",
         "--output",
