@@ -4,6 +4,7 @@
   const COLOURS = [ACCENT, "#d9822b", "#7b61b5", "#c2477a", "#5b9a3c", "#3f7fd0", "#9a6b4a", "#888"];
   const FONT = 12;
   const NARROWEST = 200;
+  const IN_PIXELS = { margin: 0, x: { type: "identity", axis: null }, y: { type: "identity", axis: null } };
   const whole = (value) => (Number.isInteger(value) ? d3.format("~s")(value) : "");
   const percent = d3.format(".1~%");
   const powersOfTen = (most) => d3.range(Math.floor(Math.log10(most)) + 1).map((n) => 10 ** n);
@@ -114,9 +115,7 @@
       const named = uncrowded(points, (point) => point.term, place.x, place.y);
       return {
         height,
-        margin: 0,
-        x: { type: "identity", axis: null },
-        y: { type: "identity", axis: null },
+        ...IN_PIXELS,
         marks: [
           Plot.dot(d3.difference(points, named), { ...place, fill: ACCENT, r: 2, fillOpacity: 0.35 }),
           Plot.text(named, { ...place, text: "term" }),
@@ -137,9 +136,7 @@
       const [x1, y1, x2, y2] = [0, 1].flatMap((end) => [(pair) => place.x(pair[end]), (pair) => place.y(pair[end])]);
       return {
         height,
-        margin: 0,
-        x: { type: "identity", axis: null },
-        y: { type: "identity", axis: null },
+        ...IN_PIXELS,
         marks: [
           Plot.arrow(shown, { x1, y1, x2, y2, stroke: ACCENT, strokeWidth: 1.5, inset: 4 }),
           Plot.dot(shown.flat(), { ...place, fill: "currentColor", r: 2 }),
