@@ -63,7 +63,8 @@ def write_report(
         "provenance": describe_provenance(published, [*stages, results]),
     }
     page = _environment().get_template("page.html").render(facts)
-    (entry / "report.html").write_text(page, encoding="utf-8")
+    # A file's name may hold bytes that are not UTF-8.
+    (entry / "report.html").write_text(page, encoding="utf-8", errors="backslashreplace")
 
 
 def _worth_a_board(group: list[Scored]) -> bool:

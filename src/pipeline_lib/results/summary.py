@@ -47,15 +47,17 @@ def lead_groups(groups: list[list[Scored]], winners: Sequence[Scored]) -> list[S
 
 
 def gather_notes(groups: list[list[Scored]], winners: Sequence[Scored], entry: Path) -> list[str]:
-    """The notes of each group's best run, once each."""
-    notes: list[str] = []
-    for best in lead_groups(groups, winners):
-        folder = entry / "experiments" / best.planned.run.experiment
-        notes += read_json(folder / "metrics.json")["notes"]
+    """The notes of each group's best run, once each. Later groups' notes name their run."""
+    worded: dict[str, str] = {}
+    for place, best in enumerate(lead_groups(groups, winners)):
+        name = best.planned.run.experiment
+        for note in read_json(entry / "experiments" / name / "metrics.json")["notes"]:
+            worded.setdefault(note, f"In `{name}`: {note}" if place else note)
+    notes = list(worded.values())
     rivals = [run for run in winners if run.planned.run.settings.supervised]
     if len(rivals) > 1 and all(run.score is None for run in rivals):
         notes.append("Without `split.folds` nothing can choose an experiment: `best` is the first.")
-    return list(dict.fromkeys(notes))
+    return notes
 
 
 def _table(group: list[Scored]) -> list[str]:
