@@ -98,6 +98,12 @@ def test_queries_equal_gensims():
     assert len(vectors.similar("x3", top=500)) == 79
 
 
+def test_a_word_that_looks_like_a_stem_is_stemmed_all_the_same():
+    vectors = WordVectors(table("experiment", "experi", "univers"), STEM, rewritten=True)
+    found = [vectors[word] for word in ("experimental", "experiment", "univers")]
+    assert np.array_equal(found, MATRIX[:3])
+
+
 def test_vectors_from_elsewhere_are_found_in_their_own_case_first():
     vectors = WordVectors(table("Apple", "apple", "New York"))
     assert np.array_equal([vectors[word] for word in ("Apple", "apple", "new_york")], MATRIX[:3])
@@ -139,6 +145,7 @@ def test_analogy_files_need_no_sections(tmp_path, text, sections):
 @pytest.mark.parametrize(
     ("content", "message"),
     [(b"# only\n", "holds no word pairs"), (b"a b 1\nc d\ne f 2\n", "line 2"),
+     (b"a b NaN\nc d 1\n", "line 1"), (b"a,b,1\nTotal,,1\n", "line 2"),
      (b": s\na b c\n", "line 2: an analogy"), (b"caf\xe9 b 1\n", "not UTF-8")],
 )  # fmt: skip
 def test_a_bad_test_file_gets_a_message(tmp_path, content, message):

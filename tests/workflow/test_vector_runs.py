@@ -104,7 +104,7 @@ def test_edited_files_rerun_only_what_reads_them(embedded, tmp_path):
     (project.folder / "glove.txt").write_text(GLOVE.replace("King", "Rook"))
     assert set(project.run(CONFIG).computed) == {"pretrained", "vectors", "results", "publish"}
     assert project.table("vectors", "file")["term"][0] == "Rook"
-    assert "`pairs` has no score" in project.metrics("svd")["notes"][-1]
+    assert "`pairs` has no score" in " ".join(project.metrics("svd")["notes"])
 
 
 @pytest.mark.parametrize(

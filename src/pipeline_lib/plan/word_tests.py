@@ -8,6 +8,7 @@ from pathlib import Path
 from pipeline_lib.errors import UserError
 
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
+BROKEN_RATING = re.compile(r"(?i)^(nan?|n/a|null|none|-?inf(inity)?|#.*!)$|\d\W\d")
 Row = tuple[int, list[str]]
 
 
@@ -65,14 +66,19 @@ def _rating(cells: list[str]) -> int | None:
     return next((at for at in range(2, len(cells)) if NUMBER.fullmatch(cells[at])), None)
 
 
+def _is_header(cells: list[str]) -> bool:
+    """Whether a first line names the columns, and is not a pair whose rating is broken."""
+    return len(cells) > 2 and _rating(cells) is None and not BROKEN_RATING.search(cells[-1])
+
+
 def _similarities(path: str, rows: list[Row]) -> SimilarityTest:
-    if len(rows) > 1 and _rating(rows[0][1]) is None:
+    if len(rows) > 1 and _is_header(rows[0][1]):
         rows = rows[1:]
     if all(cells[0].isdigit() and len(cells) > 3 for _, cells in rows):
         rows = [(number, cells[1:]) for number, cells in rows]
     column = _rating(rows[0][1])
     for number, cells in rows:
-        if column is None or _rating(cells) != column:
+        if column is None or _rating(cells) != column or not all(cells[:2]):
             raise UserError(
                 f"`vectors.tests`: {path}, line {number}: expected two words and a rating, "
                 f"but found {' '.join(cells)[:60]!r}. Mend the line, or start it with `#`."

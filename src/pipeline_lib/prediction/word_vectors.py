@@ -33,14 +33,23 @@ def load_vectors(path: str | os.PathLike[str]) -> WordVectors:
     embedding = (
         _read_table(file) if file.suffix == ".parquet" else read_vectors(str(file)).embedding
     )
-    normalize = _read_normalizer(file.with_name(SIDECAR)) if file.stem == "vectors" else None
-    return WordVectors(embedding, normalize)
+    mapping = _read_mapping(file.with_name(SIDECAR)) if file.stem == "vectors" else None
+    if mapping is None:
+        return WordVectors(embedding)
+    rewritten = mapping.normalize != "none" or bool(mapping.thesaurus)
+    return WordVectors(embedding, partial(_normalize, mapping=mapping), rewritten)
 
 
 def normalizer(mapping: dict[str, Any]) -> Normalizer:
     """`mapping` is the content of the terms stage's `mapping.json`."""
-    fields = {key: tuple(item) if isinstance(item, list) else item for key, item in mapping.items()}
-    return partial(_normalize, mapping=Mapping(**fields))
+    return partial(_normalize, mapping=_as_mapping(mapping))
+
+
+def _as_mapping(fields: dict[str, Any]) -> Mapping:
+    frozen: dict[str, Any] = {
+        key: tuple(item) for key, item in fields.items() if isinstance(item, list)
+    }
+    return Mapping(**fields | frozen)
 
 
 def _normalize(phrases: Strings, mapping: Mapping) -> Strings:
@@ -64,17 +73,17 @@ def _read_table(file: Path) -> Embedding:
         raise UserError(
             f"Cannot read the vectors {file}: {os.strerror(error.errno or 5)}."
         ) from None
-    except (pa.ArrowException, KeyError, ValueError):
+    except (pa.ArrowException, LookupError, ValueError, AttributeError):
         raise UserError(f"{file} is not a table of vectors, with `term` and `vector`.") from None
 
 
-def _read_normalizer(sidecar: Path) -> Normalizer | None:
+def _read_mapping(sidecar: Path) -> Mapping | None:
     if not sidecar.exists():
         return None
     try:
         facts = read_json(sidecar)
         if facts["format"] == FORMAT:
-            return normalizer(facts["mapping"]) if facts["mapping"] else None
+            return _as_mapping(facts["mapping"]) if facts["mapping"] else None
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise UserError(f"{sidecar} is damaged. Run the workflow again.") from None
     raise UserError(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pyarrow.compute as pc
 
 from pipeline_lib.core.arrays import Array, Strings, as_strings, positions_in
 from pipeline_lib.core.embedding import Embedding
@@ -15,8 +16,14 @@ Normalizer = Callable[[Strings], Strings]
 def find_rows(words: Sequence[str], terms: Strings, normalize: Normalizer) -> Array:
     """Each word's row, or -1. `ice_cream` and `ice-cream` also find the phrase `ice cream`."""
     spaced = [" ".join(re.sub("[_-]", " ", word).split()) for word in words]
-    rows = positions_in(normalize(as_strings([*words, *spaced])), terms).reshape(2, -1)
-    return np.asarray(np.where(rows[0] >= 0, rows[0], rows[1]))
+    wanted = normalize(as_strings([*words, *spaced]))
+    if len(words) == 1:
+        # Searching the terms once is quicker than hashing them all.
+        rows = np.array([pc.index(terms, term).as_py() for term in wanted])
+    else:
+        rows = positions_in(wanted, terms)
+    written, joined = rows.reshape(2, -1)
+    return np.asarray(np.where(written >= 0, written, joined))
 
 
 def adopt_terms(embedding: Embedding, normalize: Normalizer) -> Embedding:

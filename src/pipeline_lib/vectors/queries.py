@@ -29,6 +29,8 @@ class WordVectors:
     embedding: Embedding
     normalize: Normalizer | None = None
     """How the corpus's words became terms; None for vectors from elsewhere."""
+    rewritten: bool = False
+    """Whether a word that is spelled like one term may stand for another, as with stems."""
 
     def __len__(self) -> int:
         return len(self.embedding.terms)
@@ -73,10 +75,6 @@ class WordVectors:
     def _lowered(self) -> Strings:
         return pc.utf8_lower(self.embedding.terms)
 
-    @cached_property
-    def _found(self) -> dict[str, int]:
-        return {}
-
     def _cosines(self, row: int) -> Array:
         matrix = self.embedding.matrix
         return np.asarray(matrix @ (matrix[row] * self._scales[row]) * self._scales)
@@ -93,17 +91,16 @@ class WordVectors:
         )
 
     def _find(self, word: str) -> int:
-        """The word as the corpus would have it; else as it is; else in any case."""
-        if word not in self._found:
-            terms, row = self.embedding.terms, -1
-            if self.normalize:
-                row = find_rows([word], terms, self.normalize)[0]
-            if row < 0:
-                row = find_rows([word], terms, lambda words: words)[0]
-            if row < 0 and not self.normalize:
-                row = find_rows([word], self._lowered, pc.utf8_lower)[0]
-            self._found[word] = int(row)
-        return self._found[word]
+        """The word as the corpus would have it, or as it is; from elsewhere, in any case."""
+        terms = self.embedding.terms
+        exact = int(pc.index(terms, word).as_py())
+        if exact >= 0 and not self.rewritten:
+            return exact
+        if self.normalize:
+            row = find_rows([word], terms, self.normalize)[0]
+        else:
+            row = find_rows([word], self._lowered, pc.utf8_lower)[0]
+        return int(row) if row >= 0 else exact
 
     def _row(self, word: str) -> int:
         if (row := self._find(word)) >= 0:
