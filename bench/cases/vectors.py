@@ -13,9 +13,9 @@ import polars as pl
 from bench import case
 from pipeline_lib import load_vectors
 from pipeline_lib.core.arrays import as_strings
-from pipeline_lib.plan.word_tests import read_word_test
 from pipeline_lib.prediction.word_vectors import normalizer
 from pipeline_lib.settings.text import Mapping, Scanning
+from pipeline_lib.settings.word_tests import read_word_test
 from pipeline_lib.text.terms import terms_of
 from pipeline_lib.vectors.scoring import score_tests
 

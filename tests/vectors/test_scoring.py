@@ -8,8 +8,8 @@ from scipy.stats import spearmanr
 from pipeline_lib.core.arrays import as_strings
 from pipeline_lib.core.embedding import Embedding
 from pipeline_lib.errors import UserError
-from pipeline_lib.plan.word_tests import AnalogyTest, SimilarityTest, read_word_test
 from pipeline_lib.prediction.word_vectors import normalizer
+from pipeline_lib.settings.word_tests import AnalogyTest, SimilarityTest, read_word_test
 from pipeline_lib.vectors.lookup import adopt_terms
 from pipeline_lib.vectors.queries import WordVectors
 from pipeline_lib.vectors.scoring import score_tests

@@ -9,9 +9,8 @@ from pipeline_lib.plan.graph import Graph, Outcome, Parents, as_tuples
 from pipeline_lib.plan.phrases import plan_embedding_terms
 from pipeline_lib.plan.reading import plan_documents
 from pipeline_lib.plan.text import plan_terms
-from pipeline_lib.plan.vector_files import open_vectors
-from pipeline_lib.plan.word_tests import read_word_test
 from pipeline_lib.settings.run import Run, Settings
+from pipeline_lib.settings.vector_files import open_vectors
 from pipeline_lib.settings.vectors import (
     Factoring,
     Finish,
@@ -22,6 +21,7 @@ from pipeline_lib.settings.vectors import (
     Window,
     Word2vec,
 )
+from pipeline_lib.settings.word_tests import read_word_test
 
 
 def plan_feature_vectors(graph: Graph, settings: Settings, split: Job) -> Job:

@@ -6,9 +6,9 @@ from typing import Any
 
 from pipeline_lib.cache.entries import link, read_json, write_json
 from pipeline_lib.core.embedding import Embedding
-from pipeline_lib.plan.word_tests import AnalogyTest, SimilarityTest
 from pipeline_lib.prediction.word_vectors import FORMAT, SIDECAR, normalizer
 from pipeline_lib.settings.vectors import Finish
+from pipeline_lib.settings.word_tests import AnalogyTest, SimilarityTest
 from pipeline_lib.vectors.files import write_vectors
 from pipeline_lib.vectors.lookup import adopt_terms
 from pipeline_lib.vectors.scoring import score_tests

@@ -12,7 +12,7 @@ from pipeline_lib.core.arrays import Array, Strings, as_strings, positions_in
 from pipeline_lib.core.embedding import Embedding
 from pipeline_lib.core.parallel import thread_map
 from pipeline_lib.errors import UserError, list_some
-from pipeline_lib.plan.vector_files import Layout, open_vectors
+from pipeline_lib.settings.vector_files import Layout, open_vectors
 from pipeline_lib.vectors.trained import Trained
 
 BLOCK_BYTES = 1 << 21

@@ -8,7 +8,7 @@ import numpy as np
 from pipeline_lib.core.arrays import Array
 from pipeline_lib.core.embedding import Embedding
 from pipeline_lib.core.parallel import thread_map
-from pipeline_lib.plan.word_tests import AnalogyTest, SimilarityTest
+from pipeline_lib.settings.word_tests import AnalogyTest, SimilarityTest
 from pipeline_lib.vectors.geometry import ANALOGY_RULES, analogy_cosines, analogy_scores, unit_rows
 from pipeline_lib.vectors.lookup import Normalizer, find_rows
 
