@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pipeline_lib.cache.jobs import Job
 from pipeline_lib.plan.fingerprints import hash_code, versions
-from pipeline_lib.plan.graph import Graph, Outcome, as_tuples
+from pipeline_lib.plan.graph import Graph, Outcome, Parents, as_tuples
 from pipeline_lib.plan.phrases import plan_collocations
 from pipeline_lib.plan.supervised import plan_supervised
 from pipeline_lib.plan.text import resolve_mapping, resolve_scanning
@@ -55,7 +55,7 @@ def make_plan(config: Config, results: Path, workflow: Path) -> Plan:
     summary = {"runs": planned, "versions": versions()}
     trees = [graph.add("results", "Ranking the runs", summary, {"read": list(read.values())})]
     if config.project.report:
-        behind = {"results": trees[0], "stages": list(graph.jobs.values())[:-1]}
+        behind: Parents = {"results": trees[0], "stages": list(graph.jobs.values())[:-1]}
         how = {"report": config.project.report}
         trees.append(graph.add("report", "Writing the report", how, behind, {"runs": planned}))
     entries = [f"{job.stage}/{key}" for key, job in graph.jobs.items()]
