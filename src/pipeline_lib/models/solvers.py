@@ -27,8 +27,9 @@ Column = tuple[Array, float, Array | None]
 DUAL_TOLERANCE = 0.1
 # This one is relative to the first gradient, so it cannot be as loose.
 PRIMAL_TOLERANCE = 1e-4
-# Dual coordinate descent needs passes in proportion to C x a row's squared length.
-EASY_DUAL = 20
+# Dual coordinate descent needs passes in proportion to C x a row's squared length x the loss's
+# greatest curvature.
+EASY_DUAL = 40
 MANY_CLASSES = 4
 """From this many fits on, preparing the matrix for them pays."""
 
@@ -139,7 +140,8 @@ class _Problem:
         values = rows.data if isinstance(rows, csr_array) else rows.ravel()
         squared_length = 1 if isinstance(settings, Nbsvm) else values @ values / rows.shape[0]
         l1 = _is_l1(settings)
-        dual = bool(not l1 and settings.C * squared_length <= EASY_DUAL)
+        curvature = 0.25 if isinstance(settings, Logistic) else 2
+        dual = bool(not l1 and settings.C * squared_length * curvature <= EASY_DUAL)
         shared = {"C": settings.C, "dual": dual, "random_state": 0}
         shared["tol"] = DUAL_TOLERANCE if dual else PRIMAL_TOLERANCE
         if isinstance(settings, Logistic):
