@@ -7,7 +7,7 @@ from pipeline_lib.results.ranking import Scored
 from pipeline_lib.results.wording import differences, method_of
 
 MOST_ROWS = 500
-MOST_CURVES, MOST_LINES = 4, 8
+MOST_CURVES = 4
 SIGNIFICANT = 0.05
 DRAWN = ("select.score", "select.keep")
 SCORES = {
@@ -60,22 +60,30 @@ def _curves(group: list[Scored]) -> list[dict[str, Any]]:
         selects = run.planned.run.settings.select.score != "none"
         if selects and run.columns[f"{side}_score"] is not None:
             experiments[run.planned.run.experiment].append(run)
-    curves = []
-    for name, own in experiments.items():
-        lines: dict[str, dict[int, float]] = defaultdict(dict)
-        methods = {method_of(run.planned.run.settings) for run in own}
-        for run, differing in zip(own, differences([r.planned.run for r in own]), strict=True):
-            settings = run.planned.run.settings
-            words = [SCORES[settings.select.score], *[method_of(settings)] * (len(methods) > 1)]
-            words += [f"{key} {value}" for key, value in differing.items() if key not in DRAWN]
-            lines[", ".join(words)][run.columns["n_features"]] = run.columns[f"{side}_score"]
-        drawn = [(line, scores) for line, scores in lines.items() if len(scores) > 1]
-        points = [
-            {"line": line, "features": features, "score": score}
-            for line, scores in sorted(drawn[:MOST_LINES])
-            for features, score in sorted(scores.items())
-        ]
-        if points:
-            hidden = max(0, len(drawn) - MOST_LINES)
-            curves.append({"experiment": name, "side": side, "points": points, "hidden": hidden})
-    return curves[:MOST_CURVES]
+    curves = [
+        {"experiment": name, "side": side} | _lines(own, side) for name, own in experiments.items()
+    ]
+    return [curve for curve in curves if curve["points"]][:MOST_CURVES]
+
+
+def _lines(ranked: list[Scored], side: str) -> dict[str, Any]:
+    """Where a sweep varies other settings too, each line holds them as its best run has them."""
+    runs = [run.planned.run for run in ranked]
+    held: dict[str, Any] = {}
+    lines: dict[str, dict[int, float]] = defaultdict(dict)
+    varied = False
+    for scored, run, differing in zip(ranked, runs, differences(runs), strict=True):
+        score = SCORES[run.settings.select.score]
+        others = {key: value for key, value in differing.items() if key not in DRAWN}
+        others["method"] = method_of(run.settings)
+        if held.setdefault(score, others) == others:
+            lines[score][scored.columns["n_features"]] = scored.columns[f"{side}_score"]
+        else:
+            varied = True
+    points = [
+        {"line": line, "features": features, "score": score}
+        for line, scores in sorted(lines.items())
+        for features, score in sorted(scores.items())
+        if len(scores) > 1
+    ]
+    return {"points": points, "varied": varied}

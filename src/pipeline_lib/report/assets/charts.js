@@ -1,7 +1,7 @@
 // Draws each `.chart` from the JSON inside it. Plot writes labels as text nodes, never as markup.
 (() => {
   const ACCENT = "var(--accent)";
-  const COLOURS = [ACCENT, "#d9822b", "#7b61b5", "#c2477a", "#5b9a3c", "#3f7fd0", "#9a6b4a", "#888"];
+  const COLOURS = [ACCENT, "#d9822b", "#7b61b5", "#c2477a", "#5b9a3c"];
   const FONT = 12;
   const NARROWEST = 200;
   const IN_PIXELS = { margin: 0, x: { type: "identity", axis: null }, y: { type: "identity", axis: null } };
