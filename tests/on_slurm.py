@@ -110,6 +110,8 @@ def compare(folder, names):
     sharded = config | {"corpus": {"path": str(EXAMPLE), "shards": 3}}
     with slurm(folder):
         command = cluster.command(sharded, *ON_SLURM)
+        # As in the manual, with no `--cores`.
+        del command[(at := command.index("--cores")) : at + 2]
         subprocess.run(command, cwd=cluster.folder, env=cluster.env, check=True)
         jobs = call("squeue", "-h", "--states=all", "-o", "%T %m").splitlines()
     entries = [
