@@ -121,6 +121,18 @@ def test_a_spilled_row_keeps_its_label_or_stops(folder):
         folder.one("a.csv", start + "what, is,this\n")
 
 
+def test_a_spill_that_may_have_cut_the_text_stops(folder):
+    with pytest.raises(UserError, match="line 3"):
+        folder.one("a.csv", "label,text,day\nham,one,Mon\nham,win, now,Tue\n")
+
+
+def test_a_bare_carriage_return_inside_a_cell_ends_no_row(folder):
+    expected = [("one\r\rtwo", "a"), ("\rthree", "b")]
+    assert folder.one("a.csv", "text,label\none\r\rtwo,a\n\rthree,b\n").pairs == expected
+    assert folder.one("a.csv", "label,text\na,one\rtwo\n").pairs == [("one\rtwo", "a")]
+    assert folder.one("a.csv", "label,text\na,one\rb,two\n").pairs == [("one", "a"), ("two", "b")]
+
+
 def test_a_footer_is_no_class(folder):
     with pytest.raises(UserError, match="line 3"):
         folder.one("a.csv", "label,text\nham,one\nTotal: 1\n")

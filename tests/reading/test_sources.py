@@ -51,6 +51,8 @@ def test_train_and_test_at_the_top_are_a_split(folder, name, sides):
     read = folder.write({name: pack(name, files)} if "." in name else under(name, files)).read(name)
     assert read.pairs == [*PAIRS, ("new", "pos")]
     assert read["side"] == ["train", "train", "train", "test"]
+    if name == "corpus":
+        assert folder.read(name, test=f"corpus/wrapper/{sides[1]}").pairs == read.pairs
 
 
 def test_train_alone_is_a_class_and_so_is_results(folder):

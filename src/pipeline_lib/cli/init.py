@@ -1,8 +1,10 @@
 """`lexmill init`: looks at a corpus and writes a short config for it."""
 
+import io
 import json
 import os
 import re
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
@@ -78,6 +80,8 @@ def init(arguments: Namespace) -> None:
         output.write_text(_config(paths, survey), encoding="utf-8")
     except OSError as error:
         raise UserError(f"Cannot write {output}: {error.strerror}.") from None
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     print("\n".join(_findings(survey)))
     command = "lexmill run" + (
         "" if output == OWN_CONFIG else f" --configfile {quote(str(output))}"

@@ -20,6 +20,7 @@ from pipeline_lib.settings.layout import arrange, is_hidden, label_of
 
 # A member costs this much beside its content, so that countless empty ones meet the limit too.
 MEMBER_BYTES = 512
+ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 
 
 def open_archive(
@@ -68,6 +69,8 @@ def _zip_members(stream: IO[bytes], path: str, reading: Reading) -> Iterator[tup
     for member in members:
         if member.flag_bits & 1:
             raise UserError(f"{path} needs a password. Unpack it, and name the folder instead.")
+        if member.compress_type not in ZIP_METHODS:
+            raise UserError(f"{path} uses a rare compression. Unpack it, and name the folder.")
         yield member.filename, partial(archive.open, member)
 
 

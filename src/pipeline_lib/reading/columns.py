@@ -57,6 +57,8 @@ def find_places(names: Sequence[str], file: SourceFile, reading: Reading) -> Pla
             problem = missing_column(column, key, names, file)
             if key != "corpus.label":
                 raise UserError(problem)
+            if file.side == "test":
+                problem += " If it has no labels, leave it out and give it to `lexmill predict`."
             if file.label is None or column != "label":
                 reading.label_problem = reading.label_problem or problem
         return place

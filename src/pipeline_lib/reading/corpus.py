@@ -19,12 +19,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline_lib.core.arrays import BlockWriter, as_strings
+from pipeline_lib.core.arrays import BlockWriter
 from pipeline_lib.core.documents import BLOCK_BYTES, SCHEMA
 from pipeline_lib.core.parallel import thread_count
 from pipeline_lib.core.progress import progress
 from pipeline_lib.errors import UserError
-from pipeline_lib.reading.account import Batch, Reading, Source
+from pipeline_lib.reading.account import SMALL_BYTES, Batch, Reading, Source
 from pipeline_lib.reading.fields import to_documents
 from pipeline_lib.reading.plain import read_files
 from pipeline_lib.settings.corpus import Column, Corpus, SourceFile
@@ -62,7 +62,7 @@ def write_documents(
     reading.count("skipped_files", *skipped)
     with BlockWriter(entry / "documents.parquet") as writer:
         tables = read_tables(open_sources(files, reading, entry), reading)
-        for block in progress(_blocks(map(_with_digests, tables)), None, size=len):
+        for block in progress(map(_with_digests, _blocks(_gathered(tables))), None, size=len):
             writer.write(**{name: block[name] for name in SCHEMA.names})
     (entry / "reading.json").write_text(json.dumps(reading.summary()))
 
@@ -158,12 +158,20 @@ def _ahead(items: Iterator[T]) -> Iterator[T]:
 def _with_digests(table: pa.Table) -> pa.Table:
     from pipeline_lib.reading.digests import digest_texts
 
-    return table.append_column("digest", [digest_texts(as_strings(table["text"]))])
+    digests = [digest_texts(texts) for texts in table["text"].chunks if len(texts)]
+    return table.append_column("digest", pa.chunked_array(digests, pa.uint64()))
+
+
+def _gathered(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Joins runs of small tables, since each has a fixed cost and a corpus may have very many."""
+    for small, run in itertools.groupby(tables, lambda table: table.nbytes < SMALL_BYTES):
+        while group := list(itertools.islice(run, 256 if small else 1)):
+            yield pa.concat_tables(group).combine_chunks()
 
 
 def _blocks(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
     """The same rows in blocks of about BLOCK_BYTES; at least one block."""
-    held, size, some = [SCHEMA.empty_table()], 0, False
+    held, size, some = [SCHEMA.empty_table().drop_columns("digest")], 0, False
     for table in tables:
         ends = np.cumsum(pc.binary_length(table["text"]).to_numpy() + ROW_BYTES) + size
         start = base = 0

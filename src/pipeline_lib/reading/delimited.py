@@ -145,13 +145,20 @@ def _parse_by_row(
     starts: list[int] = []
     long: list[tuple[int, int]] = []
     strays: list[int] = []
-    done = 0
+    done, by_feeds = 0, b"\n" in chunk.data
     while done < len(lines):
         base = done
         reader = dialect.reader((lines[n] for n in range(base, len(lines))), strict=True)
         try:
             for row in reader:
-                if len(row) > 1 or len(grid.names) > 1 or lines[done].strip():
+                if (
+                    rows
+                    and lines[done - 1][-1] == "\r"
+                    and by_feeds
+                    and _continues(rows[-1], row, grid)
+                ):
+                    rows[-1][-1:] = ["".join(rows[-1][-1:]) + "\r" + "".join(row[:1]), *row[1:]]
+                elif len(row) > 1 or len(grid.names) > 1 or lines[done].strip():
                     rows.append(row)
                     starts.append(done)
                 if base + reader.line_num > done + 1:
@@ -176,6 +183,13 @@ def _parse_by_row(
                 f"set {TRUST}."
             )
     return table, len(chunk.data) - len("".join(lines[done:]).encode())
+
+
+def _continues(before: Row, row: Row, grid: Grid) -> bool:
+    """Whether a lone CR lay inside a cell. Some writers that end rows in LF leave it unquoted."""
+    width = len(grid.names)
+    fits = len(before) + len(row[1:]) <= width
+    return width > 1 and fits and (len(before) < width or bool(row))
 
 
 def _split_stray(line: str, dialect: Dialect, width: int) -> Row:

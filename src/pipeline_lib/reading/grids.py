@@ -89,11 +89,12 @@ def _fit_row(row: Row, line: int, grid: Grid, reading: Reading) -> Row:
         doubtful = has_label and min(places.texts) >= len(row) and not grid.is_label(row)
     else:
         text, extra = max(places.texts), filled - width
-        label_moved = places.label is not None and places.label > text and not grid.is_label(row)
-        if text == width - 1 or (label_moved and grid.is_label(row, extra)):
+        # Only a label after the text can show where the text ends.
+        label_follows = places.label is not None and places.label > text
+        doubtful = not (label_follows and grid.is_label(row))
+        if text == width - 1 or (doubtful and label_follows and grid.is_label(row, extra)):
             joined = grid.separator.join(row[text : text + extra + 1])
             return [*row[:text], joined, *row[text + extra + 1 : filled]]
-        doubtful = label_moved
     if doubtful:
         raise UserError(
             f"{grid.file.path}, line {line:,}: the table has {width} columns, but this row has "

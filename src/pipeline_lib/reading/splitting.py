@@ -103,6 +103,8 @@ def split_documents(
 
 def _check_labels(documents: pl.DataFrame, kind: Kind) -> None:
     rows = documents.filter(labelled)
+    if documents.is_empty():
+        raise UserError("The corpus holds no documents. Check `corpus.path`.")
     if rows.is_empty():
         raise UserError(
             "No document has a label. Check `corpus.label`, take labels from the files' names with "

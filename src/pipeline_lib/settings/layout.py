@@ -52,7 +52,9 @@ def arrange(
     if not kept:
         raise UserError(f"{where} holds no documents. Check `corpus.path`.")
     plain = corpus.format or _plain_format(kept, extensions, open_name, corpus)
-    sides = {} if side else _sides(kept, top, plain)
+    sides = _sides(kept, top, plain)
+    if side == "test":
+        sides = {entry: own for entry, own in sides.items() if own == side}
     for name in kept if NOT_PLAIN & set(extensions.values()) else ():
         if extensions[name] in NOT_PLAIN:
             raise UserError(
@@ -111,8 +113,9 @@ def _without_strays(
         inner = [name for name in nested if extensions[name] not in TABLES]
         if len(inner) <= len(tables) if nested else 4 * len(tables) >= len(names):
             return tables
-    texts = nested or [name for name in names if extensions[name] not in TABLES] or names
-    return [name for name in texts if extensions[name] not in ARCHIVES] or texts
+    texts = nested or names
+    others = ARCHIVES if corpus.format else ARCHIVES | TABLES.keys()
+    return [name for name in texts if extensions[name] not in others] or texts
 
 
 def _plain_format(
