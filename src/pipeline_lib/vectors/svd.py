@@ -18,7 +18,6 @@ from pipeline_lib.vectors.lanes import (
     load,
     pack,
     prefetch,
-    spread,
     spread_from,
     store,
     unpack,
@@ -63,32 +62,41 @@ def exact_svd(matrix: list[Band], width: int, dim: int) -> tuple[Array, Array]:
 def randomized_svd(
     matrix: list[Band], turned: list[Band], dim: int, iterations: int, seed: int
 ) -> tuple[Array, Array]:
-    """Subspace iteration (Halko, Martinsson and Tropp 2011).
+    """Subspace iteration (Halko, Martinsson and Tropp 2011), with a shift.
+
+    PPMI's singular values fall slowly. Iterating with AA' - s, where s is half the least square in
+    the subspace, parts the wanted ones from the rest twice as fast as AA' does.
 
     The sparse product waits for memory, so it reads its basis rounded to 16 bits. That moves the
     subspace far less than stopping after a few iterations does. All sums are float32.
     """
-    panels = -(-(dim + SPARE_COLUMNS) // PANEL)
-    terms, contexts = matrix[-1].rows.stop, turned[-1].rows.stop
-    dense = aligned_zeros(contexts, panels * PANEL)
+    panels, contexts = -(-(dim + SPARE_COLUMNS) // PANEL), turned[-1].rows.stop
+    left = aligned_zeros(matrix[-1].rows.stop, panels * PANEL)
+    right = aligned_zeros(contexts, panels * PANEL)
     basis = aligned_zeros(panels * contexts, PANEL // 2).reshape(panels, contexts, -1)
-    np.random.default_rng(seed).random(dtype=np.float32, out=dense)
-    dense -= 0.5
-    _pack(dense, basis, 0)
-    for bands in progress([matrix, turned] * iterations, 2 * iterations + 1):
-        pieces, rotation, _ = _project(bands, basis, dense)
-        list(thread_map(lambda at: _pack(dense[at] @ rotation, basis, at.start), pieces))  # noqa: B023
-    pieces, rotation, values = _project(matrix, basis, dense)
-    left = np.empty((terms, dim), np.float32)
-    list(thread_map(lambda at: np.matmul(dense[at], rotation[:, :dim], out=left[at]), pieces))
-    return left, values[:dim]
+    np.random.default_rng(seed).random(dtype=np.float32, out=right)
+    right -= 0.5
+    _pack(right, basis, 0)
+    to_left, values = _project(matrix, basis, left)
+    for remaining in progress(range(iterations)[::-1], iterations):
+        _rotate(left, to_left, basis)
+        right.fill(0)
+        to_right, values = _project(turned, basis, right)
+        _rotate(right, to_right, basis)
+        # The last product is not shifted, so that it gives the matrix's own singular values.
+        if remaining:
+            _rotate(left, to_right * np.float32(-(values[-1] ** 2) / 2))
+        else:
+            left.fill(0)
+        to_left, values = _project(matrix, basis, left)
+    _rotate(left, to_left)
+    return np.ascontiguousarray(left[:, :dim]), values[:dim]
 
 
-def _project(matrix: list[Band], basis: Array, out: Array) -> tuple[list[slice], Array, Array]:
-    """Puts `matrix @ basis` into `out`.
+def _project(matrix: list[Band], basis: Array, out: Array) -> tuple[Array, Array]:
+    """Adds `matrix @ basis` to `out`.
 
-    Returns its rows in pieces, the matrix that turns them into its left singular vectors, and its
-    singular values.
+    Returns the matrix that turns the sum into its left singular vectors, and its singular values.
     """
 
     def multiply(task: tuple[int, Band]) -> None:
@@ -96,15 +104,26 @@ def _project(matrix: list[Band], basis: Array, out: Array) -> tuple[list[slice],
         _multiply(band.offsets, band.columns, band.values, basis[panel], panel, out[band.rows])
 
     list(thread_map(multiply, itertools.product(range(len(basis)), matrix)))
-    size = matrix[-1].rows.stop
-    pieces = [slice(at, min(at + ROWS_PER_PIECE, size)) for at in range(0, size, ROWS_PER_PIECE)]
+    pieces = (out[at : at + ROWS_PER_PIECE] for at in range(0, len(out), ROWS_PER_PIECE))
     gram = np.zeros((out.shape[1],) * 2)
-    for part in thread_map(lambda at: out[at].T @ out[at], pieces):
+    for part in thread_map(lambda piece: piece.T @ piece, pieces):
         gram += part
     squares, rotation = np.linalg.eigh(gram)
     # Rounding can leave the smallest squares at or below zero. Later passes mend those columns.
     values = np.sqrt(np.maximum(np.abs(squares), squares[-1] * 1e-12))[::-1]
-    return pieces, (rotation[:, ::-1] / values).astype(np.float32), values
+    return (rotation[:, ::-1] / values).astype(np.float32), values
+
+
+def _rotate(dense: Array, rotation: Array, basis: Array | None = None) -> None:
+    """Multiplies `dense` by `rotation` in place, and makes it the basis if one is given."""
+
+    def rotate(first: int) -> None:
+        piece = dense[first : first + ROWS_PER_PIECE]
+        piece[:] = piece @ rotation
+        if basis is not None:
+            _pack(piece, basis, first)
+
+    list(thread_map(rotate, range(0, len(dense), ROWS_PER_PIECE)))
 
 
 @lanes_kernel
@@ -123,10 +142,12 @@ def _pack(dense: Array, basis: Array, first: int) -> None:
 def _multiply(
     offsets: Array, columns: Array, values: Array, basis: Array, panel: int, out: Array
 ) -> None:
-    """A band times one panel of the basis."""
+    """Adds a band times one panel of the basis to `out`."""
     last = len(columns) - 1
     for row in range(len(offsets) - 1):
-        a = b = c = d = spread(0)
+        start = row * out.shape[1] + panel * PANEL
+        a, b = load(out, start), load(out, start + WIDTH)
+        c, d = load(out, start + 2 * WIDTH), load(out, start + 3 * WIDTH)
         for cell in range(offsets[row], offsets[row + 1]):
             coming = columns[np.uint64(min(cell + 32, last))] * 2 * WIDTH
             prefetch(basis, coming)
@@ -137,8 +158,7 @@ def _multiply(
             third, fourth = unpack(load(basis, at + WIDTH))
             a, b = a + value * first, b + value * second
             c, d = c + value * third, d + value * fourth
-        at = row * out.shape[1] + panel * PANEL
-        store(out, at, a)
-        store(out, at + WIDTH, b)
-        store(out, at + 2 * WIDTH, c)
-        store(out, at + 3 * WIDTH, d)
+        store(out, start, a)
+        store(out, start + WIDTH, b)
+        store(out, start + 2 * WIDTH, c)
+        store(out, start + 3 * WIDTH, d)
