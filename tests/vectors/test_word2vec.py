@@ -104,6 +104,7 @@ def test_training_finds_topics_the_same_on_any_cores(source_of, topics, monkeypa
     one, two, reseeded = (result.embedding.matrix for result in results)
     assert np.array_equal(one, two)
     assert not np.array_equal(one, reseeded)
+    assert "only 300,000 tokens" in results[0].notes[0]
     loss = results[0].loss
     assert len(loss) == 5 and loss[-1] < 0.9 * loss[0]
     topic = np.array([term[1] for term in results[0].embedding.terms.to_pylist()])

@@ -123,7 +123,6 @@ def test_bad_files_stop_the_run_before_any_job(project, vectors, message):
 def test_feature_vectors_learn_from_unlabelled_but_not_from_test_documents(project):
     (project.folder / "glove.txt").write_text(GLOVE)
     config = {
-        "corpus": "corpus.csv",
         "split": {"column": "split", "folds": 0},
         "features": {"words": None, "vectors": {}},
         "model": {"method": "logistic"},
@@ -137,18 +136,18 @@ def test_feature_vectors_learn_from_unlabelled_but_not_from_test_documents(proje
     training = [(*row, "train") for number, row in enumerate(rows) if number % 7]
     unlabelled = [("quokka " * 9, "", "train")]
 
-    def models(extra, cores):
+    def models(extra, cores, shards):
         tests = [(text + extra, label, "test") for text, label in rows[::7]]
         project.write_csv("corpus.csv", tests + unlabelled + training, ("text", "label", "split"))
-        project.run(config, cores=cores)
+        project.run(config | {"corpus": {"path": "corpus.csv", "shards": shards}}, cores=cores)
         return {path: path.read_bytes() for path in project.results.glob("experiments/*/model/*")}
 
-    first = models("", cores=2)
+    first = models("", cores=2, shards=1)
     assert project.leaderboard().filter(experiment="svd")["test_accuracy"].item() > 0.5
     assert "quokka" in project.table("model/vectors", "svd")["term"]
     assert "quokka" in project.table("model/vectors", "cbow")["term"]
     assert project.table("model/vectors", "file")["term"][0] == "king"
-    assert models(" aardvark team" * 30, cores=1) == first
+    assert models(" aardvark team" * 30, cores=1, shards=2) == first
     saved = pipeline_lib.load_model(project.results / "experiments/svd/model")
     texts = [text + " aardvark team" * 30 for text, _ in rows[::7]]
     assert list(saved.predict(texts)["predicted"]) == list(

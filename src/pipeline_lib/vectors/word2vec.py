@@ -28,6 +28,7 @@ from pipeline_lib.vectors.targets import (
 from pipeline_lib.vectors.trained import Trained, reachable_dim
 
 PIECE_TOKENS = 1 << 15
+FEW_TOKENS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,11 @@ def train_word2vec(source: Source, settings: Word2vec) -> Trained:
         raise UserError(f"Training diverged. Lower `vectors.alpha` from {settings.alpha}.")
     if not totals[:, 1].any():
         notes += ("The vectors are untrained: no two terms shared a window.",)
+    elif (seen := int(stream.counts.sum()) * settings.epochs) < FEW_TOKENS:
+        notes += (
+            f"Training saw only {seen:,} tokens, which leaves vectors much alike. "
+            "Raise `vectors.epochs`, or use `method: svd` on a corpus this small.",
+        )
     loss = totals[:, 0] / np.maximum(totals[:, 1], 1)
     return Trained(Embedding(stream.terms, matrix), stream.notes + notes, tuple(loss.tolist()))
 
