@@ -7,8 +7,8 @@ from pipeline_lib.vectors.association import weigh_contexts
 from pipeline_lib.vectors.contexts import count_contexts
 from pipeline_lib.vectors.stream import Stream
 
-ROUNDING = 2**-9
-"""The randomized SVD keeps its basis in bfloat16."""
+ROUNDING = 2**-8
+"""The randomized SVD keeps its basis in bfloat16, which has 8 significant bits."""
 
 
 def dense(bands, width):

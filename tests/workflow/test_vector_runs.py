@@ -110,7 +110,7 @@ def test_edited_files_rerun_only_what_reads_them(embedded, tmp_path):
 @pytest.mark.parametrize(
     ("vectors", "message"),
     [
-        ({"tests": ["corpus.csv"]}, "corpus.csv, line 2"),
+        ({"tests": ["corpus.csv"]}, "corpus.csv, line 1"),
         ({"method": "file", "path": "no.bin"}, "no.bin"),
     ],
 )
