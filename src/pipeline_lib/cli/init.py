@@ -130,6 +130,8 @@ def _config(paths: list[str], survey: "Survey") -> str:
     if survey.undecodable:
         lines.append("  # Not all of the text decodes. Name its encoding, or allow replacement:")
         lines += ["  # encoding: latin-1", "  # encoding_errors: replace"]
+    if survey.format == "files" and not survey.classes:
+        lines.append("  # format: lines         # if each line is a document, not each file")
     if survey.html:
         lines.append("  # strip_html: true      # the texts hold HTML tags")
     if survey.split_column:
