@@ -20,4 +20,5 @@ dependencies:
       - simplemma>=2,<3
       - snakemake>=9.27,<10
       - stopwordsiso>=0.6
+      - threadpoolctl>=3.5
       - xxhash>=3.5

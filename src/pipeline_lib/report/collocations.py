@@ -11,9 +11,10 @@ SCORES = {"t": "t-test", "pmi": "PMI", "chi2": "chi-square", "llr": "log-likelih
 
 def describe_collocations(run: Published, text: bool) -> dict[str, Any]:
     top = run.table("collocations").head(SHOWN if text else 0).collect()
+    ranking = "llr" if run.settings.phrases.score == "none" else run.settings.phrases.score
     return run.names | {
         "found": count_rows(run.folder / "collocations.parquet"),
-        "ranked_by": SCORES.get(run.settings.phrases.score, SCORES["llr"]),
-        "columns": SCORES,
+        "ranked_by": SCORES[ranking],
+        "columns": {ranking: SCORES[ranking]} | SCORES,
         "rows": top.to_dicts(),
     }

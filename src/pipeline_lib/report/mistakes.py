@@ -19,6 +19,7 @@ MISTAKES = 8
 TERMS = 8
 EXCERPT = 420
 SEARCHED_TOKENS = 5000
+EXPLAINED_CHARACTERS = 2_000_000
 
 
 def describe_mistakes(run: Published, wrong: pl.LazyFrame) -> list[dict[str, Any]]:
@@ -30,7 +31,7 @@ def describe_mistakes(run: Published, wrong: pl.LazyFrame) -> list[dict[str, Any
         return []
     numbers = np.flatnonzero(Split.load(run.sources["split"][0]).fold == TEST)[worst["place"]]
     found = dict(_fetch_texts(run.sources["documents"], numbers))
-    texts = [found[number] for number in numbers]
+    texts = [found[number][:EXPLAINED_CHARACTERS] for number in numbers]
     model = Model.load(run.folder)
     analysis = model.analyse(as_strings(texts))
     mistakes = worst.hstack(explain(model, analysis, TERMS)).to_dicts()

@@ -36,7 +36,7 @@ def describe_vectors(run: Published, text: bool) -> dict[str, Any]:
     facts = run.names | {
         "words": words,
         "dim": unit.shape[1],
-        "tests": [_test(name, test) for name, test in tests.items()],
+        "tests": sorted(map(_test, tests, tests.values()), key=lambda test: "sections" in test),
         "loss": metrics.get("loss") or [],
     }
     if not text:
@@ -83,10 +83,12 @@ def _map(terms: list[str], unit: Array) -> list[dict[str, Any]]:
     if len(terms) < FEWEST_ON_MAP or unit.shape[1] < 2 or not np.ptp(unit, axis=0).any():
         return []
     from sklearn.manifold import TSNE
+    from threadpoolctl import threadpool_limits
 
-    perplexity = min(20, len(terms) // 3)
-    places = TSNE(perplexity=perplexity, max_iter=500, random_state=0).fit_transform(unit)
-    return _points(terms, places)
+    layout = TSNE(perplexity=min(20, len(terms) // 3), max_iter=500, random_state=0)
+    # With so few points, threads would spend longer waiting for each other than working.
+    with threadpool_limits(1):
+        return _points(terms, layout.fit_transform(unit))
 
 
 def _families(tests: dict[str, Any], terms: list[str], unit: Array) -> dict[str, list[Any]]:

@@ -118,7 +118,7 @@
         ...IN_PIXELS,
         marks: [
           Plot.dot(d3.difference(points, named), { ...place, fill: ACCENT, r: 2, fillOpacity: 0.35 }),
-          Plot.text(named, { ...place, text: "term" }),
+          Plot.text(named, { ...place, text: "term", fill: "currentColor", stroke: "var(--paper)" }),
           Plot.tip(points, Plot.pointer({ ...place, title: "term" })),
         ],
       };
