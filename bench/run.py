@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import json
 import os
 import re
 import shutil
@@ -21,6 +22,9 @@ def main():
     parser.add_argument("--only", help="a regular expression that picks cases by name")
     parser.add_argument("--list", action="store_true", help="name the cases and stop")
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "lexmill-bench"))
+    parser.add_argument(
+        "--stages", action="store_true", help="also show each job's time and memory"
+    )
     arguments = parser.parse_args()
     for path in sorted((ROOT / "bench/cases").glob("*.py")):
         importlib.import_module(f"cases.{path.stem}")
@@ -37,15 +41,17 @@ def main():
         sys.exit("Set LEXMILL_DATA to the folder of real corpora; bench/corpora.py lists them.")
     corpora = Corpora(Path(os.environ["LEXMILL_DATA"]).absolute(), arguments.work.absolute())
     print(_row(HEADER), _row(["---"] * len(HEADER)), sep="\n", flush=True)
-    if not all([_run(case, corpora) for case in cases]):  # noqa: C419
+    if not all([_run(case, corpora, arguments.stages) for case in cases]):  # noqa: C419
         sys.exit("Some cases failed.")
 
 
-def _run(case, corpora):
+def _run(case, corpora, stages):
     corpora.work.mkdir(parents=True, exist_ok=True)
     folder = Path(tempfile.mkdtemp(prefix="run-", dir=corpora.work))
     try:
         ours, peer = case.run(Bench(corpora, folder))
+        if stages:
+            _show_stages(folder)
     except RuntimeError as error:
         print(f"{case.name} failed:\n{error}", file=sys.stderr)
         return False
@@ -61,6 +67,12 @@ def _run(case, corpora):
         cells += [ours.note, peer.note]
     print(_row(cells), flush=True)
     return True
+
+
+def _show_stages(folder):
+    for path in sorted(folder.glob("results/cache/*/*/done.json"), key=os.path.getmtime):
+        job = json.loads(path.read_bytes())
+        print(f"{job['seconds']:8.2f} s {job['peak_mb']:6} MB  {job['title']}", file=sys.stderr)
 
 
 def _row(cells):
