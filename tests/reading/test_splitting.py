@@ -17,8 +17,8 @@ def split(labels, texts=None, sides=None, kind="single", **settings):
             "digest": pl.Series(range(len(labels)) if texts is None else texts, dtype=pl.UInt64),
         }
     )
-    table, facts = split_documents(documents, Split(**settings), kind)
-    return table["fold"].to_numpy(), facts
+    fold, _, facts = split_documents(documents.to_arrow().column, Split(**settings), kind)
+    return fold, facts
 
 
 LABELS = ["a"] * 100 + ["b"] * 50 + ["c"] * 25

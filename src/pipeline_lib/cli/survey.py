@@ -13,8 +13,9 @@ from pipeline_lib.plan.sources import list_corpus
 from pipeline_lib.reading.account import Reading
 from pipeline_lib.reading.columns import fold
 from pipeline_lib.reading.corpus import open_sources, read_tables
+from pipeline_lib.reading.labels import case_problem
 from pipeline_lib.reading.samples import LABEL_NAMES, NUMBER, TEXT_NAMES, Sample, take_sample
-from pipeline_lib.reading.splitting import SIDES, case_problem
+from pipeline_lib.reading.splitting import SIDES
 from pipeline_lib.settings.corpus import Column, Corpus, SourceFile
 from pipeline_lib.settings.formats import UnknownFormat
 

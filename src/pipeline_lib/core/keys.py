@@ -1,5 +1,7 @@
 """Kernels over non-negative 64-bit keys. A key of -1 stands for nothing and is passed over."""
 
+from typing import Any
+
 import numpy as np
 
 from pipeline_lib.core.arrays import Array
@@ -95,7 +97,7 @@ def bag(keys: Array, offsets: Array) -> tuple[Array, Array, Array]:
             held += key >= 0
         bits, first = _bits_for(held) + 2, size
         for key in valid[:held]:
-            slot = np.uint64(_slot(key, bits))
+            slot: Any = np.uint64(_slot(key, bits))
             while np.int64(distinct[table[slot]] ^ key) * (table[slot] >= first):
                 slot = slot + np.uint64(1) & np.uint64((1 << bits) - 1)
             known = np.int64(table[slot] >= first)

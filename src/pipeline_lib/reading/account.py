@@ -107,6 +107,7 @@ class Reading:
         return dict(self.counts) | {
             "formats": self.formats,
             "multi_label": self.multi_label,
+            "own_ids": self.corpus.id is not None,
             "label_case": self.corpus.label_case,
             "label_problem": self.label_problem and printable(self.label_problem),
             "notes": notes,

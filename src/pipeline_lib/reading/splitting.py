@@ -1,29 +1,28 @@
-"""Divides documents into a training set, its folds and a test set.
-
-Identical texts move together. Beyond that the draw depends on the rows' order, labels and the seed,
-never on what a text says.
-"""
+"""The split stage: each document's place and labels, and the facts that bear on the scores."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
-from pipeline_lib.core.split import TEST, UNLABELLED, UNLABELLED_TEST, Kind
+from pipeline_lib.core.arrays import Array, positions_in
+from pipeline_lib.core.documents import read_documents
+from pipeline_lib.core.split import TEST, Kind
 from pipeline_lib.errors import UserError, list_some
+from pipeline_lib.reading.folds import among, deal
+from pipeline_lib.reading.labels import Labels, case_problem, number_labels
 from pipeline_lib.settings.corpus import Split
 
 SIDES = {"train": False, "training": False, "test": True, "testing": True}
-VALUE_BINS = 10
 SMALL_CLASS = 5
-# Below this many documents, a label each is more likely a toy than a mistake.
-MANY_DOCUMENTS = 50
 
-labelled = pl.col("labels").list.len() > 0
-training = pl.col("fold") >= 0
+Columns = Callable[[str], pa.ChunkedArray]
+"""Reads one whole column of the document table. One at a time keeps memory low."""
 
 
 def write_split(entries: Sequence[Path], settings: Split, numeric: bool, entry: Path) -> None:
@@ -33,181 +32,124 @@ def write_split(entries: Sequence[Path], settings: Split, numeric: bool, entry: 
             raise UserError(account["label_problem"])
     several = any(account["multi_label"] for account in accounts)
     kind: Kind = "number" if numeric else "multi" if several else "single"
-    columns = ["id", "labels", "side", "digest"]
-    paths = [source / "documents.parquet" for source in entries]
-    documents = pl.scan_parquet(paths, glob=False).select(columns).collect()
-    if not numeric and accounts[0].get("label_case") == "check":
-        names = documents["labels"].explode().drop_nulls().unique(maintain_order=True)
-        if problem := case_problem(names):
-            raise UserError(problem)
-    table, facts = split_documents(documents, settings, kind)
-    table.write_parquet(entry / "split.parquet", compression="lz4", statistics=False)
+
+    def column(name: str) -> pa.ChunkedArray:
+        return read_documents(entries, name)[0]
+
+    fold, targets, facts = split_documents(column, settings, kind)
+    names = facts["classes"] + facts["unseen_classes"]
+    if accounts[0]["label_case"] == "check" and (problem := case_problem(names)):
+        raise UserError(problem)
+    _write_table(entries, fold, targets, entry / "split.parquet")
     facts["notes"] = [note for account in accounts for note in account["notes"]] + _notes(facts)
-    facts["notes"] += _repeated_ids(documents["id"])
+    if accounts[0]["own_ids"]:
+        facts["notes"] += _repeated_ids(column("id"))
     (entry / "split.json").write_text(json.dumps(facts))
 
 
-def case_problem(labels: Iterable[str]) -> str | None:
-    """A message about distinct labels that differ only in case."""
-    spellings: dict[str, list[str]] = {}
-    for label in labels:
-        spellings.setdefault(label.lower(), []).append(label)
-    if not (alike := [label for group in spellings.values() if len(group) > 1 for label in group]):
-        return None
-    return (
-        f"The labels {list_some(alike)} differ only in case. Set `corpus.label_case: merge` to "
-        "lower-case all labels, or `corpus.label_case: keep` if they are different classes."
-    )
-
-
-def _repeated_ids(ids: pl.Series) -> list[str]:
-    # Comparing hashes first spares a table of millions of strings.
-    if ids.hash().n_unique() == len(ids):
-        return []
-    again = ids.filter(~ids.is_first_distinct())
-    shown = list_some(again.unique(maintain_order=True), 3)
-    return [
-        f"Documents with the id of an earlier one: {len(again):,} ({shown}). "
-        "All are kept; leave out `corpus.id` for ids that name the file and row."
-    ]
-
-
 def split_documents(
-    documents: pl.DataFrame, settings: Split, kind: Kind
-) -> tuple[pl.DataFrame, dict[str, Any]]:
-    """Each document's id, labels, fold and target, and the facts about the split."""
-    documents = documents.with_row_index("row")
-    _check_labels(documents, kind)
-    documents = documents.with_columns(test=_given_sides(documents, settings))
-    if documents["test"].is_null().all():
-        drawn = _draw_test(_groups(documents.filter(labelled), kind, settings.seed), settings.test)
-        documents = documents.with_columns(test=pl.col("digest").is_in(drawn.implode()))
-    groups = _groups(documents.filter(labelled & ~pl.col("test")), kind, settings.seed + 1)
-    folds = min(settings.folds, len(groups)) if len(groups) > 1 else 0
-    dealt = groups.select("digest", fold=pl.int_range(pl.len()) % max(folds, 1))
-    near_test = pl.col("test") | pl.col("digest").is_in(pl.col("digest").filter("test").implode())
-    documents = documents.join(dealt, on="digest", how="left", maintain_order="left").with_columns(
-        pl.when(labelled & pl.col("test")).then(TEST)
-        .when(labelled).then("fold")
-        .when(near_test).then(UNLABELLED_TEST)
-        .otherwise(UNLABELLED).cast(pl.Int8).alias("fold")
-    )  # fmt: skip
-    facts: dict[str, Any] = {"kind": kind, "folds": folds} | _describe(documents, kind)
+    column: Columns, settings: Split, kind: Kind
+) -> tuple[Array, pa.LargeListArray, dict[str, Any]]:
+    """Each document's fold and targets, and the facts about the split."""
+    labels = number_labels(column("labels"), kind, lambda row: str(column("id")[row]))
+    test = _given_sides(column, labels.sizes > 0, settings)
+    texts = np.unique(column("digest").to_numpy(), return_inverse=True)[1].astype(np.int32)
+    fold, folds = deal(labels, texts, test, settings)
+    facts: dict[str, Any] = {"kind": kind, "folds": folds} | _describe(labels, texts, fold)
     if kind == "number":
-        target = pl.col("labels").cast(pl.List(pl.Float64))
+        target_of = labels.values
     else:
-        names = pl.Enum(facts["classes"] + facts["unseen_classes"])
-        target = pl.col("labels").cast(pl.List(names)).to_physical().cast(pl.List(pl.Int32))
-    return documents.select("id", "labels", "fold", target=target), facts
+        classes = pa.array(facts["classes"] + facts["unseen_classes"], pa.large_string())
+        target_of = positions_in(labels.names, classes)
+    return fold, pa.LargeListArray.from_arrays(labels.offsets, target_of[labels.codes]), facts
 
 
-def _check_labels(documents: pl.DataFrame, kind: Kind) -> None:
-    rows = documents.filter(labelled)
-    if documents.is_empty():
-        raise UserError("The corpus holds no documents. Check `corpus.path`.")
-    if rows.is_empty():
-        raise UserError(
-            "No document has a label. Check `corpus.label`, take labels from the files' names with "
-            "`corpus.label_from: file`, or use `task: embed` or `collocations`."
-        )
-    if kind == "number":
-        value = pl.col("labels").list.first().cast(pl.Float64, strict=False)
-        bad = rows.filter(~value.is_finite().fill_null(False) | (pl.col("labels").list.len() > 1))
-        if len(bad):
-            raise UserError(
-                f"`task: regress` needs one number as each label, such as 3.5, but {bad['id'][0]} "
-                f"has {list_some(bad['labels'][0])} ({len(bad):,} such documents)."
-            )
-    elif kind == "single" and len(rows) >= MANY_DOCUMENTS:
-        distinct = rows["labels"].list.first().n_unique()
-        if distinct > 0.8 * len(rows):
-            raise UserError(
-                f"The label column has {distinct:,} different values in {len(rows):,} rows, so it "
-                "hardly holds classes. Check `corpus.label`; for numbers use `task: regress`."
-            )
+def _write_table(entries: Sequence[Path], fold: Array, targets: pa.Array, path: Path) -> None:
+    writer, first = None, 0
+    for source in entries:
+        with pq.ParquetFile(source / "documents.parquet") as file:
+            for batch in file.iter_batches(1 << 18, columns=["id", "labels"]):
+                rows = slice(first, first := first + len(batch))
+                table = batch.append_column("fold", pa.array(fold[rows])).append_column(
+                    "target", targets[rows]
+                )
+                writer = writer or pq.ParquetWriter(
+                    path, table.schema, use_dictionary=["fold"], write_statistics=False
+                )
+                writer.write_batch(table)
+    assert writer is not None
+    writer.close()
 
 
-def _given_sides(documents: pl.DataFrame, settings: Split) -> pl.Series:
-    """Whether each document is marked for testing; all null where the corpus does not say."""
-    sides = documents["side"]
-    if settings.column is None and sides.is_null().all():
-        return sides.cast(pl.Null).cast(pl.Boolean)
-    test = sides.str.strip_chars().str.to_lowercase().replace_strict(SIDES, default=None)
-    if len(unknown := documents.filter(test.is_null() & labelled)):
+def _given_sides(column: Columns, labelled: Array, settings: Split) -> Array | None:
+    """Whether each document is marked for testing; None where the corpus does not say."""
+    sides = column("side")
+    if settings.column is None and sides.null_count == len(sides):
+        return None
+    spellings = sides.unique()
+    written = [side or "" for side in spellings.to_pylist()]
+    places = positions_in(sides, spellings)
+    marks = np.array([SIDES.get(side.strip().lower(), -1) for side in written], np.int8)[places]
+    if (unknown := labelled & (marks < 0)).any():
+        first = column("id")[int(unknown.argmax())]
         if settings.column is None:
-            raise UserError(f"{unknown['id'][0]} lies outside the corpus's train and test folders.")
+            raise UserError(f"{first} lies outside the corpus's train and test folders.")
+        found = list_some(written[place] for place in np.unique(places[unknown]))
         raise UserError(
-            f"`split.column` must hold train or test, but it holds "
-            f"{list_some(unknown['side'].fill_null('').unique(maintain_order=True))} "
-            f"(first at {unknown['id'][0]})."
+            f"`split.column` must hold train or test, but it holds {found} (first at {first})."
         )
-    return test.fill_null(False)
+    return np.asarray(marks == 1)
 
 
-def _groups(documents: pl.DataFrame, kind: Kind, seed: int) -> pl.DataFrame:
-    """A row per distinct text with its size: by stratum, and in random order within each."""
-    groups = documents.select("digest", stratum=_strata(documents, kind))
-    groups = groups.group_by("digest", maintain_order=True).agg(pl.first("stratum"), size=pl.len())
-    lots = np.random.default_rng(seed).permutation(len(groups))
-    return groups.with_columns(lot=lots).sort("stratum", "lot")
-
-
-def _strata(documents: pl.DataFrame, kind: Kind) -> pl.Series:
-    """The class; of several, the rarest; for a number, its decile."""
-    first = documents["labels"].list.first()
-    if kind == "single":
-        return first.rank("dense")
-    if kind == "number":
-        bins = min(VALUE_BINS, len(documents) // VALUE_BINS + 1)
-        return (first.cast(pl.Float64).rank("min").cast(pl.Int64) - 1) * bins // len(documents)
-    pairs = documents.select("row", "labels").explode("labels")
-    rarity = pairs.with_columns(size=pl.len().over("labels")).sort("row", "size", "labels")
-    return rarity.unique("row", keep="first", maintain_order=True)["labels"].rank("dense")
-
-
-def _draw_test(groups: pl.DataFrame, share: float) -> pl.Series:
-    """The digests of the test set. The last text of each stratum always stays in training."""
-    size = pl.col("size").cast(pl.Int64)
-    # Rounding the running total, not each stratum, keeps the share right with many small classes.
-    reached = (size.cum_sum() * share).round()
-    bounds = groups.with_columns(
-        end=reached, start=((size.cum_sum() - size) * share).round()
-    ).with_columns(quota=(pl.last("end") - pl.first("start")).over("stratum"))
-    # A text with more copies than the quota would fill the test set alone.
-    fitting = bounds.filter(size <= pl.col("quota"), ~pl.col("stratum").is_last_distinct())
-    return fitting.filter((size.cum_sum() - size / 2).over("stratum") < pl.col("quota"))["digest"]
-
-
-def _describe(documents: pl.DataFrame, kind: Kind) -> dict[str, Any]:
-    train, test = documents.filter(training), documents.filter(pl.col("fold") == TEST)
-    if train.is_empty():
+def _describe(labels: Labels, texts: Array, fold: Array) -> dict[str, Any]:
+    train, test = fold >= 0, fold == TEST
+    if not train.any():
         raise UserError("No labelled document is left for training. Check `split`.")
+    names = [] if labels.kind == "number" else labels.names.to_pylist()
     sizes, test_sizes = (
-        {}
-        if kind == "number"
-        else dict(side["labels"].explode().value_counts().sort("labels").rows())
+        {name: int(size) for name, size in zip(names, labels.tally(side), strict=False) if size}
         for side in (train, test)
     )
-    if kind != "number" and len(sizes) < 2:
+    if names and len(sizes) < 2:
         raise UserError(
             f"Every training document has the one class {list_some(sizes)}, and a classifier needs "
             "at least two. Check `corpus.label`."
         )
-    repeated = documents.filter(labelled).filter(pl.col("digest").is_duplicated())
-    variants = repeated.group_by("digest").agg(pl.col("labels").list.sort().n_unique())
+    copies = np.bincount(texts[train | test], minlength=len(texts))
     return {
         "classes": list(sizes),
         "unseen_classes": [name for name in test_sizes if name not in sizes],
         "train_sizes": sizes,
         "test_sizes": test_sizes,
-        "documents": len(documents),
-        "n_train": len(train),
-        "n_test": len(test),
-        "n_unlabelled": len(documents) - len(train) - len(test),
-        "duplicates": len(repeated) - len(variants),
-        "leaked_duplicates": test["digest"].is_in(train["digest"].implode()).sum(),
-        "conflicting_texts": (variants["labels"] > 1).sum(),
+        "documents": len(fold),
+        "n_train": int(train.sum()),
+        "n_test": int(test.sum()),
+        "n_unlabelled": int((fold < TEST).sum()),
+        "duplicates": int(copies.sum() - np.count_nonzero(copies)),
+        "leaked_duplicates": int((test & among(texts, texts[train])).sum()),
+        "conflicting_texts": _count_conflicts(labels, texts, copies),
     }
+
+
+def _count_conflicts(labels: Labels, texts: Array, copies: Array) -> int:
+    """The texts that have some label in one copy but not in another."""
+    owners = texts.repeat(labels.sizes)
+    repeated = copies[owners] > 1
+    pairs = owners[repeated].astype(np.int64) << 32 | labels.codes[repeated]
+    pairs, times = np.unique(pairs, return_counts=True)
+    return int(np.count_nonzero(np.bincount(pairs[times != copies[pairs >> 32]] >> 32)))
+
+
+def _repeated_ids(ids: pa.ChunkedArray) -> list[str]:
+    counts = pc.value_counts(ids)
+    if len(counts) == len(ids):
+        return []
+    again = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
+    return [
+        f"Documents with the id of an earlier one: {len(ids) - len(counts):,} "
+        f"({list_some(again.to_pylist(), 3)}). "
+        "All are kept; leave out `corpus.id` for ids that name the file and row."
+    ]
 
 
 def _notes(facts: dict[str, Any]) -> list[str]:
