@@ -38,7 +38,7 @@ CONFIG = {
         "length": {"task": "regress", "corpus": {"label": "length"}},
         "untested": {"split": {"test": 0}},
         "unscored": {"split": {"test": 0, "folds": 0}},
-        "vectors": {"task": "embed", "vectors": {"dim": 20, "tests": ["questions.txt"]}},
+        "vectors": {"task": "embed", "vectors": {"dim": 20, "tests": ["=questions.txt"]}},
         "phrases": {"task": "collocations", "phrases": {"min_count": 2}},
     },
 }
@@ -62,7 +62,7 @@ def done(tmp_path_factory):
             for row in csv.DictReader(file)
         ]
     project.write_csv("corpus.csv", rows, ("text", "label", "tags", "length"))
-    (project.folder / "questions.txt").write_text(": made-up\nthe a of in\nof in and to\n")
+    (project.folder / "=questions.txt").write_text(": made-up\nthe a of in\nof in and to\n")
     project.run(CONFIG)
     shutil.copy(project.results / "report.html", project.folder / "full.html")
     return project
@@ -158,6 +158,13 @@ def test_users_text_is_shown_and_not_run(page):
     assert set(NAMES.values()) <= set(shown)
     assert IMAGE in page.locator("blockquote").first.inner_text()
     assert page.locator("img").count() == 0
+
+
+def test_no_cell_of_the_leaderboard_is_a_formula(done):
+    with (done.results / "leaderboard.csv").open(encoding="utf-8") as file:
+        cells = [cell for row in csv.reader(file) for cell in row]
+    assert "'=questions_accuracy" in cells
+    assert not [cell for cell in cells if cell.startswith("=")]
 
 
 def test_a_phone_needs_no_sideways_scrolling(page):

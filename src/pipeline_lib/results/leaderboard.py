@@ -28,6 +28,8 @@ def write_leaderboard(
     table = pl.DataFrame(rows, schema_overrides=ALWAYS, infer_schema_length=None)
     table = table.with_columns(pl.col(pl.Null).cast(pl.Float64))
     table.write_parquet(entry / "leaderboard.parquet")
+    # Some columns are named after the user's test files.
+    table.columns = safe_for_spreadsheets(pl.DataFrame({"name": table.columns}))["name"].to_list()
     safe_for_spreadsheets(table).write_csv(entry / "leaderboard.csv")
 
 
