@@ -29,7 +29,9 @@ def results(tmp_path_factory):
     sided = example.with_columns(side=pl.when(held).then(pl.lit("test")).otherwise(pl.lit("train")))
     changed = sided.with_columns(text=pl.when(held).then(pl.lit("new words")).otherwise("text"))
     twice = pl.concat([example, example]).sort("label", maintain_order=True)
-    for name, table in {"sided": sided, "changed": changed, "twice": twice}.items():
+    shuffled = twice.sample(fraction=1, shuffle=True, seed=0)
+    tables = {"sided": sided, "changed": changed, "twice": twice, "shuffled": shuffled}
+    for name, table in tables.items():
         table.write_csv(project.folder / f"{name}.csv")
     unbalanced = [(f"hello {side}{row}", "spam" if row == 0 else "ham", side)
                   for side in ("train", "test") for row in range(10)]  # fmt: skip
@@ -44,6 +46,7 @@ def results(tmp_path_factory):
         "sided": given | STRONG | {"corpus": "sided.csv"},
         "changed": given | STRONG | {"corpus": "changed.csv"},
         "twice": {"corpus": "twice.csv"},
+        "shuffled": {"corpus": "shuffled.csv"},
         "noise": {
             "corpus": project.write_csv("noise.csv", noise()),
             "split": {"test": 0},
@@ -102,8 +105,9 @@ def test_copies_of_a_text_stay_together(results):
 
 
 def test_rows_sorted_by_label_score_like_shuffled_ones(results):
-    mixed = results.leaderboard().filter(experiment="sweep")["cv_score"][-1]
-    assert results.metrics("twice")["cv_score"] == pytest.approx(mixed, abs=0.08)
+    shuffled = results.metrics("shuffled")
+    assert shuffled["cv_low"] - 0.03 < results.metrics("twice")["cv_score"]
+    assert results.metrics("twice")["cv_score"] < shuffled["cv_high"] + 0.03
     assert len(set(results.metrics("twice")["corpus"]["test_sizes"].values())) == 1
 
 
