@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline_lib.cache.entries import read_json
-from pipeline_lib.core.arrays import count_rows
 from pipeline_lib.results.ranking import Scored
 from pipeline_lib.results.wording import METRICS, differences, method_of, show_score
 
@@ -99,8 +98,7 @@ def _scores(run: Scored) -> dict[str, str]:
             "features": f"{columns['n_features']:,}",
         }
     if settings.task == "embed":
-        words = count_rows(run.planned.folder / "vectors.parquet")
-        return {"words": f"{words:,}", "mean of tests": show_score(run.score, "r2")}
+        return {"words": f"{columns['vocabulary']:,}", "mean of tests": show_score(run.score, "r2")}
     return {"found": f"{columns['n_collocations']:,}"}
 
 
