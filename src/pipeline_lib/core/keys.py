@@ -104,7 +104,7 @@ def bag(keys: Array, offsets: Array) -> tuple[Array, Array, Array]:
             place = np.uint64(size + known * (table[slot] - size))
             table[slot], distinct[place] = place, key
             counts[place] = counts[place] * known + 1
-            size += 1 - known
+            size += 1 - known  # type: ignore[assignment]
         starts[piece + 1] = size - 1
     return starts, distinct[1:size], counts[1:size]
 
