@@ -62,7 +62,7 @@ def test_the_readmes_commands_work_from_the_wheel_outside_the_checkout(tmp_path)
             assert [program, *arguments] == ["pip", "install", "."]
     assert said["run"].endswith("Report: results/report.html\n")
     assert said["snakemake"].endswith("Report: results/report.html\n")
-    assert "Observable" in (folder / "results/report.html").read_text(encoding="utf-8")
+    assert "<svg" in (folder / "results/report.html").read_text(encoding="utf-8")
     assert "astronomy" in said["predict"]
     assert said["similar"].strip()
     assert files_of(package) == installed

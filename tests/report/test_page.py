@@ -2,6 +2,7 @@
 
 import csv
 import html
+import itertools
 import os
 import re
 import shutil
@@ -14,7 +15,9 @@ from playwright.sync_api import sync_playwright
 from harness import EXAMPLE, ROOT, Project
 from pipeline_lib.core.embedding import Embedding
 from pipeline_lib.plan.project import load_config, make_plan
+from pipeline_lib.report.charts import draw_chart
 from pipeline_lib.report.page import write_report
+from pipeline_lib.report.sheet import FONT
 from pipeline_lib.results.collect import collect_results
 from pipeline_lib.settings.run import Report
 
@@ -129,6 +132,48 @@ def test_every_chart_is_drawn(page):
     assert set(kinds) == {"selection", "coverage", "scatter", "map", "arrows", "lengths", "zipf"}
 
 
+@pytest.mark.parametrize("width", [390, 1200])
+def test_each_chart_shows_one_readable_drawing_without_scripts(browser, done, width):
+    page = browser.new_page(java_script_enabled=False, viewport={"width": width, "height": 800})
+    page.goto((done.folder / "full.html").as_uri())
+    for chart in page.locator(".chart").all():
+        (drawing,) = chart.locator("svg:visible").all()
+        assert drawing.evaluate("svg => svg.getScreenCTM().a") * FONT >= 10
+    page.close()
+
+
+@pytest.mark.parametrize("width", [390, 1200])
+def test_no_words_overlap_on_the_map_or_the_arrows(page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    for drawing in page.locator(":is([data-chart=map], [data-chart=arrows]) svg:visible").all():
+        boxes = drawing.locator("text").evaluate_all(
+            "all => all.map(t => t.getBBox()).map(b => [b.x, b.x + b.width, b.y + b.height / 2])"
+        )
+        assert len(boxes) > 1
+        for (left, right, y), (start, end, other) in itertools.combinations(boxes, 2):
+            assert right <= start or end <= left or abs(y - other) >= FONT
+
+
+def test_ids_are_unique_and_each_drawing_refers_to_its_own(page):
+    ids = page.eval_on_selector_all("[id]", "all => all.map(element => element.id)")
+    assert len(ids) == len(set(ids))
+    for drawing in page.locator(".chart svg").all():
+        markup = drawing.inner_html()
+        used = set(re.findall(r'(?:href="|url\()#([\w-]+)', markup))
+        assert used
+        assert used <= set(re.findall(r' id="([\w-]+)"', markup))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("term", ["</svg><img src=x>", "$x^2$ {{ 7 }}", "--> &lt;", "بستنة 园艺"])
+def test_terms_in_charts_are_shown_and_not_run(page, term):
+    ends = [{"term": term, "x": n, "y": n, "rank": n + 1, "count": 9 - n} for n in range(2)]
+    for kind, data in {"map": ends, "arrows": [ends], "zipf": ends}.items():
+        page.set_content(draw_chart(kind, data, itertools.count()))
+        assert set(page.locator(".term text").all_text_contents()) == {term}
+        assert page.locator("img").count() == 0
+
+
 def test_the_leaderboard_sorts_both_ways(page, done):
     board = page.locator("table.board").first
     runs = done.leaderboard().filter(done.leaderboard()["experiment"].str.contains("^(sel|un)"))
@@ -157,6 +202,8 @@ def test_users_text_is_shown_and_not_run(page):
     shown = page.locator("table.classes").first.locator("td:first-child").all_inner_texts()
     assert set(NAMES.values()) <= set(shown)
     assert IMAGE in page.locator("blockquote").first.inner_text()
+    tips = page.locator(".chart title").all_text_contents()
+    assert any(tip.startswith(IMAGE.partition(".")[0]) for tip in tips)
     assert page.locator("img").count() == 0
 
 

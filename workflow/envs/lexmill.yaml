@@ -8,6 +8,7 @@ dependencies:
       - fastexcel>=0.22
       - jinja2>=3.1
       - llvmlite>=0.50
+      - matplotlib>=3.11
       - numba>=0.68,<0.70
       - numpy>=2.4
       - polars>=2.2,<3

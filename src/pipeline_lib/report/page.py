@@ -1,8 +1,10 @@
 """Writes `report.html`, one page that holds its own styles, scripts and data."""
 
+import itertools
 import os
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ import polars as pl
 from markupsafe import Markup
 
 from pipeline_lib.core.arrays import read_table
+from pipeline_lib.report.charts import draw_chart
 from pipeline_lib.report.collocations import describe_collocations
 from pipeline_lib.report.corpus import describe_corpus
 from pipeline_lib.report.leaderboard import describe_board
@@ -87,6 +90,7 @@ def _environment() -> jinja2.Environment:
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     environment.filters |= {"number": _number, "coded": _coded, "score": show_score}
     environment.globals |= {"asset": _asset, "METRICS": METRICS, "UNBOUNDED": UNBOUNDED}
+    environment.globals["draw"] = partial(draw_chart, numbers=itertools.count(1))
     return environment
 
 

@@ -32,13 +32,13 @@
     const query = input.value.normalize("NFC").trim();
     if (!query) return output.replaceChildren();
     const parts = find(query) === undefined ? ["+", ...query.split(/\s+([-+−])\s+/)] : ["+", query];
-    const words = d3.range(0, parts.length, 2).map((at) => [parts[at] === "+" ? 1 : -1, parts[at + 1]]);
+    const words = parts.flatMap((sign, at) => (at % 2 ? [] : [[sign === "+" ? 1 : -1, parts[at + 1]]]));
     const unknown = words.find(([, word]) => find(word) === undefined)?.[1];
     if (unknown !== undefined) {
       // The page may hold stems, which a whole word starts with.
       const typed = unknown.toLowerCase();
       const like = (term) => term.startsWith(typed) || (term.length > 3 && typed.startsWith(term));
-      const rows = d3.range(terms.length).filter((row) => like(terms[row].toLowerCase())).slice(0, 8);
+      const rows = [...terms.keys()].filter((row) => like(terms[row].toLowerCase())).slice(0, 8);
       const message = `“${unknown}” is not among the words in this page. ${rows.length ? "Try: " : ""}`;
       return output.replaceChildren(message, ...rows.map((row) => offer(row)));
     }
@@ -47,7 +47,7 @@
     given.forEach((row, at) => vector(row).forEach((value, i) => (target[i] += (words[at][0] * value) / norms[row])));
     const length = Math.sqrt(dot(target, target)) || 1;
     const cosines = terms.map((_, row) => dot(target, vector(row)) / norms[row] / length);
-    const rows = d3.range(terms.length).filter((row) => !given.includes(row));
+    const rows = [...terms.keys()].filter((row) => !given.includes(row));
     rows.sort((a, b) => cosines[b] - cosines[a]);
     output.replaceChildren(...rows.slice(0, 12).map((row) => offer(row, cosines[row])));
   }
