@@ -17,7 +17,7 @@ ALLOWED = {
     "cache": {"errors", "startup", "settings"},
     "plan": LIGHT,
     "core": {"errors"},
-    **dict.fromkeys(TOPICS, BELOW_TOPICS),
+    **dict.fromkeys(sorted(TOPICS), BELOW_TOPICS),
     "prediction": LIGHT | BELOW_TOPICS | TOPICS,
     "training": BELOW_TOPICS | TOPICS | {"prediction"},
     "results": BELOW_TOPICS | TOPICS | {"prediction"},
