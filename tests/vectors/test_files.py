@@ -63,7 +63,7 @@ def test_untidy_text_is_read(tmp_path):
         ("a.txt", b"a 1 2\nb nan 2\n", "not finite, for 'b'"),
         ("a.txt", b"caf\xe9 1 2\n", "not UTF-8"),
         ("a.bin", b"2 2\na \0\0\0\0\0\0\0\0\nb \0\0", "middle of a vector"),
-        ("a.gz", gzip.compress(b"a 1 2\n" * 9)[:-9], "Cannot read"),
+        ("a.gz", gzip.compress(b"a 1 2\n" * 9, mtime=0)[:-9], "Cannot read"),
     ],
 )
 def test_a_bad_file_gets_a_message(tmp_path, name, content, message):
