@@ -6,5 +6,3 @@ ignore-incomplete: true
 nolock: true
 # The default solver starts a process for each round of scheduling.
 scheduler: greedy
-# The limiter idles for up to a second at exit. The cluster profile turns it back on.
-max-jobs-per-timespan: 100/0s

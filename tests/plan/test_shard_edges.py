@@ -114,4 +114,4 @@ def test_the_slurm_profile_repeats_the_default_one():
         yaml.safe_load((ROOT / "profiles" / name / "profile.yaml").read_bytes())
         for name in ("default", "slurm")
     )
-    assert [key for key in local if local[key] != slurm.get(key)] == ["max-jobs-per-timespan"]
+    assert local.items() <= slurm.items()

@@ -82,6 +82,9 @@ def find_due():
         except UserError as error:
             sys.exit(f"Error: {error}")
         workflow.iocache.clear()
+        if workflow.local_exec:
+            # The rate limiter idles for a second at exit. Given no interval, it spins on a core.
+            workflow.scheduling_settings.max_jobs_per_timespan = None
     return DUE
 
 
