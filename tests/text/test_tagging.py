@@ -78,5 +78,5 @@ def test_a_wrong_model_is_found_by_the_plan(tagger, tmp_path):
 
 def test_a_missing_extra_is_found_by_the_plan(monkeypatch):
     monkeypatch.setattr(resources, "find_spec", lambda name: None)
-    with pytest.raises(UserError, match=r"pip install 'lexmill\[spacy\]'"):
+    with pytest.raises(UserError, match=r"pip install '\.\[spacy\]'"):
         resolve(pos=["NOUN"], tagger="any_model")

@@ -32,7 +32,7 @@ def find_tagger(source: str) -> Tagger:
     if find_spec("spacy") is None:
         raise UserError(
             "Parts of speech need spaCy, which is not installed. Install the extra with "
-            "`pip install 'lexmill[spacy]'`, and a model with "
+            "`pip install '.[spacy]'` in lexmill's checkout, and a model with "
             "`python -m spacy download en_core_web_sm`."
         )
     folder = Path(source)
