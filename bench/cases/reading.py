@@ -97,7 +97,11 @@ def _corpus(bench, extension, write, size):
     def build(path):
         write(pl.read_parquet(bench.corpora.grown(size), columns=["text", "label"]), path)
 
-    return bench.corpora.built(f"formats-{size}.{extension}", build)
+    path = bench.corpora.built(f"formats-{size}.{extension}", build)
+    # Otherwise the side that runs first would fill the system's file cache for the other.
+    for file in path.glob("*/*") if path.is_dir() else [path]:
+        file.read_bytes()
+    return path
 
 
 for name, (extension, write, large) in FORMATS.items():

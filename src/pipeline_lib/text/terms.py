@@ -7,9 +7,18 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from pipeline_lib.core.arrays import BlockWriter, Strings, as_strings, read_table, write_columns
+from pipeline_lib.core.arrays import (
+    Array,
+    BlockWriter,
+    Strings,
+    as_strings,
+    look_up,
+    read_table,
+    write_columns,
+)
 from pipeline_lib.core.tokens import GAP, Tokens
 from pipeline_lib.errors import UserError
 from pipeline_lib.settings.text import Mapping, Scanning
@@ -34,18 +43,22 @@ def gather_terms(shards: Sequence[Path], mapping: Mapping, entry: Path) -> None:
     distinct = shown["word"].n_unique() if mapping.tagged else len(words)
     steps = [{"step": "tokens", "tokens": counts.sum(), "vocabulary": distinct}]
     *earlier, (last, mapped) = map_steps(words["word"], mapping)
-    ids, terms = _number_terms(mapped, counts)
+    ids, terms = _sort_terms(*_number_terms(mapped))
     steps += [_step(name, state, counts) for name, state in earlier]
     steps.append(_step(last, mapped, counts, len(terms)))
     _require_terms(steps)
     with BlockWriter(entry / "maps.parquet") as maps:
+        known = words.select("word").with_row_index()
         for shard in shards:
-            own = ids
+            own: slice | Array = slice(None)
             if len(shards) > 1:
-                known = ids.with_columns(words["word"])
-                own = _words_of(shard).join(known, on="word", how="left", maintain_order="left")
-            maps.write(**{name: own[name].to_numpy() for name in ids.columns})
-    write_columns(entry / "terms.parquet", term=as_strings(terms["term"]), count=terms["count"])
+                found = _words_of(shard).join(known, on="word", how="left", maintain_order="left")
+                own = found["index"].to_numpy()
+            maps.write(
+                **{name: column[own] for name, column in zip(mapped.columns, ids, strict=True)}
+            )
+    totals = np.bincount(ids[0] + 1, counts.to_numpy(), len(terms) + 1)[1:].astype(np.int64)
+    write_columns(entry / "terms.parquet", term=terms, count=totals)
     table = shown.with_columns(counts, *mapped)
     if mapping.tagged:
         table = table.group_by(pl.exclude("count"), maintain_order=True).sum().select(table.columns)
@@ -56,26 +69,27 @@ def gather_terms(shards: Sequence[Path], mapping: Mapping, entry: Path) -> None:
 
 def terms_of(texts: Strings, scanning: Scanning, mapping: Mapping) -> tuple[Tokens, Strings]:
     """One block of new texts as term ids, by the steps that the corpus took, and their terms."""
+    from pipeline_lib.core.keys import gather
     from pipeline_lib.text.tokenize import tokenize
 
     tokens, spellings = tokenize(texts, scanning)
     *_, (_, mapped) = map_steps(pl.Series(spellings), mapping)
-    ids, terms = _number_terms(mapped, pl.ones(len(mapped), eager=True))
-    own, *beside = (column.to_numpy().take(tokens.ids) for column in ids)
-    return Tokens(own, tokens.breaks, tokens.offsets, *beside), as_strings(terms["term"])
+    ids, terms = _number_terms(mapped)
+    own, *beside = (gather(column, tokens.ids) for column in ids)
+    return Tokens(own, tokens.breaks, tokens.offsets, *beside), terms
 
 
-def _number_terms(mapped: pl.DataFrame, counts: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """`mapped` with ids in place of terms, and the terms in order with their counts in the text."""
-    every = pl.concat(
-        mapped.select(term=name, count=counts if name == "term" else counts * 0)
-        for name in mapped.columns
-    )
-    every = every.with_columns(id=(pl.col("term").rank("dense").cast(pl.Int32) - 1).fill_null(GAP))
-    terms = every.filter(pl.col("id") != GAP).group_by("id").agg(pl.first("term"), pl.sum("count"))
-    size = len(mapped)
-    ids = {name: every["id"].slice(size * at, size) for at, name in enumerate(mapped.columns)}
-    return pl.DataFrame(ids), terms.sort("id")
+def _number_terms(mapped: pl.DataFrame) -> tuple[Array, Strings]:
+    """A row of term ids for each column of `mapped`, and the terms as they first appear."""
+    encoded = as_strings(pl.concat(mapped.get_columns())).dictionary_encode()
+    return np.array(encoded.indices.fill_null(GAP)).reshape(mapped.shape[::-1]), encoded.dictionary
+
+
+def _sort_terms(ids: Array, terms: Strings) -> tuple[Array, Strings]:
+    order = pl.Series(terms).arg_sort().to_numpy()
+    ranks = np.empty(len(order), np.int32)
+    ranks[order] = np.arange(len(order))
+    return look_up(ranks, ids), terms.take(order)
 
 
 def _step(

@@ -16,8 +16,8 @@ from pipeline_lib.text.vocabulary import Vocabulary
 
 def tokenize(texts: Strings, scanning: Scanning) -> tuple[Tokens, Strings]:
     """One block of texts as tokens, and the words that their ids stand for."""
-    vocabulary = Vocabulary()
     spans = _tag(texts, scanning, None) if scanning.tagger else find_spans(texts, scanning)
+    vocabulary = Vocabulary(len(spans.starts))
     return spans.number(vocabulary), vocabulary.words()
 
 

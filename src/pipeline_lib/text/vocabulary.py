@@ -15,9 +15,10 @@ AHEAD = 256
 class Vocabulary:
     """A hash table of words that grows from block to block."""
 
-    def __init__(self) -> None:
+    def __init__(self, tokens: int = 1 << 21) -> None:
+        """`tokens` is about how many are to come, which sets the table's first size."""
         self._size = 0
-        self._slots = np.zeros((1 << 16, 2), np.uint64)
+        self._slots = np.zeros((1 << max(tokens // 8, 512).bit_length(), 2), np.uint64)
         self._offsets = np.zeros(len(self._slots) // 2 + 1, np.int64)
         self._bytes = np.zeros(0, np.uint8)
 
