@@ -138,7 +138,7 @@ def descend(
     text: Array,
     first: int,
     reaches: Array,
-    targets: tuple[Array, Array, Array, Array],
+    targets: tuple[Array, Array, Array, Array, int],
     rates: tuple[float, float],
     inputs: Array,
     outputs: Array,
@@ -150,7 +150,7 @@ def descend(
     Both matrices have a spare last row. `shape` holds two `constant`s: the mode, and the number
     of columns, a multiple of WIDTH. Returns the summed loss and the number of predictions.
     """
-    starts, stops, rows, signs = targets
+    starts, stops, rows, signs, hot = targets
     context, hidden, steps, errors = scratch
     mode, width = value_of(shape[0]), value_of(shape[1])
     spare, lead = (len(inputs) - 1) * width, len(context) // 2 + AHEAD
@@ -162,7 +162,7 @@ def descend(
     mantissa, exponent, predictions = spread(1), spread(0), 0
     for n in range(len(reaches)):
         coming = min(n + AHEAD, len(reaches) - 1)
-        for target in range(starts[coming], stops[coming]):
+        for target in range(starts[coming] + hot, stops[coming]):
             _fetch(outputs, rows[np.uint64(target)] * width, width)
         _fetch(inputs, max(text[min(first + n + lead, len(text) - 1)], 0) * width, width)
         size = _gather(text, first + n, reaches[n], width, context)

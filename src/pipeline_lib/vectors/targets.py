@@ -28,6 +28,8 @@ class Targets(NamedTuple):
     """int32, the output vector. The row after the last term's is a spare, for filling tiles."""
     signs: Array
     """float32: 1 for yes, -1 for no, 0 for nothing to learn. WIDTH more than `rows`."""
+    hot: int = 0
+    """How many of each token's first targets are so common that they need no prefetching."""
 
 
 Chooser = Callable[[Array, np.random.Generator], Targets]
@@ -49,7 +51,7 @@ def negative_sampling(counts: Array, negative: int, exponent: float) -> Chooser:
 def hierarchical_softmax(counts: Array) -> Chooser:
     edges, rows, signs = huffman_paths(counts, TILE)
     signs = np.concatenate([signs, np.zeros(WIDTH, np.float32)])
-    return lambda text, _: Targets(edges[:-1][text], edges[1:][text], rows, signs)
+    return lambda text, _: Targets(edges[:-1][text], edges[1:][text], rows, signs, hot=TILE)
 
 
 @kernel
