@@ -18,14 +18,17 @@ import sys
 from pathlib import Path
 from pipeline_lib.startup import tune_process
 tune_process(int(sys.argv[1]))
-from pipeline_lib.plan.sources import list_files
-from pipeline_lib.reading.corpus import stream_documents, write_documents
+from pipeline_lib.plan.sources import list_corpus
+from pipeline_lib.reading.account import Reading
+from pipeline_lib.reading.corpus import open_sources, read_tables, write_documents
 from pipeline_lib.settings.corpus import Corpus
 corpus = Corpus((sys.argv[2],))
 if sys.argv[3:]:
-    write_documents(list_files(corpus), corpus, None, Path(sys.argv[3]))
+    write_documents(list_corpus(corpus).files, corpus, None, Path(sys.argv[3]))
 else:
-    print(f"{sum(map(len, stream_documents(list_files(corpus), corpus))):,} rows")
+    reading = Reading(corpus, blank_lines=True)
+    tables = read_tables(open_sources(list_corpus(corpus).files, reading), reading)
+    print(f"{sum(map(len, tables)):,} rows")
 """
 one_line = pl.col("text").str.replace_all(r"[\s\x1f]+", " ")
 

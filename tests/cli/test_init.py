@@ -9,8 +9,9 @@ from harness import ROOT
 from pipeline_lib.cli.init import init
 from pipeline_lib.errors import UserError
 from pipeline_lib.plan.project import load_config
-from pipeline_lib.plan.sources import list_files
-from pipeline_lib.reading.corpus import stream_documents
+from pipeline_lib.plan.sources import list_corpus
+from pipeline_lib.reading.account import Reading
+from pipeline_lib.reading.corpus import open_sources, read_tables
 
 ROWS = [
     (f"story {number}, which is long; very", ("ham", "spam")[number % 2]) for number in range(30)
@@ -35,7 +36,8 @@ def start(tmp_path, monkeypatch):
 
 
 def pairs(corpus):
-    blocks = stream_documents(list_files(corpus), corpus)
+    reading = Reading(corpus, blank_lines=True)
+    blocks = read_tables(open_sources(list_corpus(corpus).files, reading), reading)
     return [(row["text"], *row["labels"]) for block in blocks for row in block.to_pylist()]
 
 

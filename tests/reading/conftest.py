@@ -5,7 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from pipeline_lib.core.documents import SCHEMA
-from pipeline_lib.plan.sources import list_files
+from pipeline_lib.plan.sources import list_corpus
 from pipeline_lib.reading.corpus import write_documents
 from pipeline_lib.settings.corpus import Corpus
 from pipeline_lib.settings.loading import tidy
@@ -45,7 +45,7 @@ class Folder:
     def read(self, path, split_column=None, **settings):
         raw = tidy({"corpus": {"path": path, **settings}}, [self.root])["corpus"]
         corpus = validate(Corpus, raw, "corpus.")
-        write_documents(list_files(corpus), corpus, split_column, self.entry)
+        write_documents(list_corpus(corpus).files, corpus, split_column, self.entry)
         table = pq.ParquetFile(self.entry / "documents.parquet").read()
         assert table.schema == SCHEMA
         return Read(table.to_pydict(), json.loads((self.entry / "reading.json").read_bytes()))

@@ -16,8 +16,9 @@ from hypothesis import strategies as st
 
 from pipeline_lib.core.arrays import as_strings
 from pipeline_lib.errors import UserError
-from pipeline_lib.plan.sources import list_files
-from pipeline_lib.reading.corpus import stream_documents
+from pipeline_lib.plan.sources import list_corpus
+from pipeline_lib.reading.account import Reading
+from pipeline_lib.reading.corpus import open_sources, read_tables
 from pipeline_lib.reading.digests import UNSTABLE, digest_texts
 from pipeline_lib.settings.corpus import Corpus
 
@@ -142,7 +143,9 @@ def test_lines_are_named_by_their_number(folder, small_chunks):
     assert read["text"] == ['one "two', *["a, b\u2028c"] * 20, "end"]
     assert (read["id"][:2], read["id"][-1]) == (["a.txt:1", "a.txt:3"], "a.txt:23")
     corpus = Corpus((str(folder.root / "a.txt"),))
-    assert sum(map(len, stream_documents(list_files(corpus), corpus))) == 23
+    reading = Reading(corpus, blank_lines=True)
+    tables = read_tables(open_sources(list_corpus(corpus).files, reading), reading)
+    assert sum(map(len, tables)) == 23
 
 
 def test_html_is_stripped_on_request(folder):

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Strings: TypeAlias = Any
 """A `pyarrow.LargeStringArray`. pyarrow ships no types."""
-ONE_ROW_GROUP = 1 << 40
 
 
 class BlockWriter:

@@ -18,12 +18,8 @@ class Listing(NamedTuple):
     """The names of files that lie among the corpus's but are no part of it."""
 
 
-def list_files(corpus: Corpus) -> list[SourceFile]:
-    """The corpus's files in reading order, the ready-made test set last."""
-    return list_corpus(corpus).files
-
-
 def list_corpus(corpus: Corpus) -> Listing:
+    """The corpus's files in reading order, the ready-made test set last."""
     train = _list_side(corpus.path, "train" if corpus.test else None, corpus)
     if not corpus.test:
         return train

@@ -67,12 +67,6 @@ def write_documents(
     (entry / "reading.json").write_text(json.dumps(reading.summary()))
 
 
-def stream_documents(files: Sequence[SourceFile], corpus: Corpus) -> Iterator[pa.Table]:
-    """Blocks with `id`, `text`, `labels` and `side`. Every line of plain text is a document."""
-    reading = Reading(corpus, blank_lines=True)
-    return read_tables(open_sources(files, reading), reading)
-
-
 def open_sources(
     files: Sequence[SourceFile], reading: Reading, entry: Path | None = None
 ) -> Iterator[Source]:
