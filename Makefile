@@ -42,7 +42,7 @@ slurm: .venv-slurm/stamp bytecode
 	.venv-slurm/bin/python -m pip install --quiet --constraint constraints.txt --editable '.[slurm]'
 	touch $@
 
-# Every job is a new process, and starts about three times slower without bytecode.
+# Without bytecode, importing the library takes about three times as long.
 bytecode:
 	@$(PYTHON) -m compileall -q src
 

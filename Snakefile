@@ -6,6 +6,7 @@ min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/launch.smk"
 include: "workflow/rules/terminal.smk"
 include: "workflow/rules/results.smk"
 include: "workflow/rules/corpus.smk"

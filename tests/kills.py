@@ -42,30 +42,42 @@ def kill_snakemake(process):
 
 
 def kill_a_job(process):
+    _kill_one(process, jobs_of)
+
+
+def kill_the_launcher(process):
+    _kill_one(process, launchers_of)
+
+
+def _kill_one(process, find):
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):
-            for job in jobs_of(process):
-                return job.kill()
-        time.sleep(0.02)
+            for victim in find(process):
+                return victim.kill()
+        time.sleep(0.005)
     return None
 
 
-BLOWS = (kill_all, kill_snakemake, press_ctrl_c, kill_a_job)
+BLOWS = (kill_all, kill_snakemake, press_ctrl_c, kill_a_job, kill_the_launcher)
+
+
+def launchers_of(process):
+    children = psutil.Process(process.pid).children()
+    return [child for child in children if "pipeline_lib.cache.launcher" in child.cmdline()]
 
 
 def jobs_of(process):
-    """The scripts that a run has started, each before its forked workers."""
-    family = psutil.Process(process.pid).children(recursive=True)
-    return [child for child in family if child.cmdline()[1:2] and child.cmdline()[1][-3:] == ".py"]
+    jobs = (job for launcher in launchers_of(process) for job in launcher.children())
+    return [job for job in jobs if job.status() != psutil.STATUS_ZOMBIE]
 
 
-def start(project, config, *arguments):
+def start(project, config, *arguments, **environment):
     """A run in a process group of its own, as in a terminal. Its output goes to `output.txt`."""
     with (project.folder / "output.txt").open("w") as output:
         return subprocess.Popen(
             project.command(config, *arguments),
             cwd=project.folder,
-            env=project.env,
+            env=project.env | environment,
             stdout=output,
             stderr=output,
             start_new_session=True,
@@ -108,7 +120,8 @@ class Trials:
         code = process.wait(120)
         sealed = len(list(project.results.glob("cache/*/*/done.json")))
         # An orphan may be publishing, and a kill between two renames leaves that to the next run.
-        if blow is not kill_snakemake and not (project.results / ".publishing").exists():
+        orphans = blow in (kill_snakemake, kill_the_launcher)
+        if not orphans and not (project.results / ".publishing").exists():
             assert snapshot(project.results) in (self.before, self.after)
         if forget := draw.random() < 0.5:
             shutil.rmtree(project.folder / ".snakemake", ignore_errors=True)

@@ -12,9 +12,13 @@ GLIBC_TRIM_THRESHOLD, GLIBC_MMAP_THRESHOLD, GLIBC_MMAP_MAX = -1, -3, -4
 
 
 def tune_process(threads: int) -> None:
-    """Call this before importing a numeric library: they read their limits when they load."""
-    for name in ("LEXMILL_THREADS", "POLARS_MAX_THREADS", "NUMBA_NUM_THREADS"):
+    """Call this before importing a numeric library, and again in a fork that has not used one."""
+    for name in ("LEXMILL_THREADS", "POLARS_MAX_THREADS", "OMP_NUM_THREADS"):
         os.environ[name] = str(threads)
+    if polars := sys.modules.get("polars"):
+        polars.Config.reload_env_vars()
+    if arrow := sys.modules.get("pyarrow"):
+        arrow.set_cpu_count(threads)
     # A threaded BLAS sums in an order that follows its thread count, and results must not.
     for name in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[name] = "1"

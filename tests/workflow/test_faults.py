@@ -59,10 +59,9 @@ def output(project):
 @contextlib.contextmanager
 def paused_in(project, config, stage):
     """A run whose processes are all stopped, inside a job of `stage`."""
-    run = kills.start(project, config)
-    logs = lambda: project.results.glob(f"cache/{stage}/*/log.txt")  # noqa: E731
-    until(lambda: any(log.read_text().startswith("Started") for log in logs()))
-    os.killpg(run.pid, signal.SIGSTOP)
+    path = os.pathsep.join([project.env["PYTHONPATH"], str(ROOT / "tests/pausing")])
+    run = kills.start(project, config, PYTHONPATH=path, PAUSE_IN=stage)
+    until(lambda: psutil.Process(run.pid).status() == psutil.STATUS_STOPPED)
     try:
         yield run
     finally:
@@ -75,7 +74,7 @@ def trials(tmp_path_factory):
     return kills.Trials.prepare(tmp_path_factory.mktemp("kills"))
 
 
-@pytest.mark.parametrize("seed", [0, 5, 6])
+@pytest.mark.parametrize("seed", [0, 6, 7, 9])
 def test_a_seeded_kill(trials, seed):
     trials.run(seed)
 

@@ -85,6 +85,7 @@ def find_due():
         if workflow.local_exec:
             # The rate limiter idles for a second at exit. Given no interval, it spins on a core.
             workflow.scheduling_settings.max_jobs_per_timespan = None
+            start_launcher(DUE.jobs)
     return DUE
 
 

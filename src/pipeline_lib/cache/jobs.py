@@ -58,7 +58,7 @@ def plain(value: Any) -> Any:
 def running(job: Job, threads: int) -> Iterator[Job]:
     """Empties the job's entry, and seals it if the body succeeds.
 
-    Import numeric libraries inside the body: they read their thread limits when they load.
+    Import numeric libraries inside the body: in a new process they read their limits as they load.
     """
     cache = job.folder.parents[1]
     end_on_interrupt()

@@ -89,6 +89,10 @@ def memory_mb(job: Job, threads: int) -> int:
     return round(BASE_MB + THREAD_MB * threads + own)
 
 
+def uses_solver(job: Job) -> bool:
+    return job.stage == "train" and not isinstance(job.settings["recipes"][0].model, NaiveBayes)
+
+
 def _useful_threads(job: Job) -> int:
     return max(1, math.ceil(job.corpus_bytes / 1e6 / _need(job).text_per_thread))
 
@@ -96,7 +100,7 @@ def _useful_threads(job: Job) -> int:
 def _need(job: Job) -> Need:
     if job.stage == "counts":
         return STREAMING if job.settings["max_n"] == 1 else NGRAMS
-    if job.stage == "train" and isinstance(job.settings["recipes"][0].model, NaiveBayes):
+    if job.stage == "train" and not uses_solver(job):
         return NGRAMS
     if job.stage == "train" and "chars" in job.parents:
         return SOLVING_CHARS
