@@ -8,7 +8,7 @@ normalization. Smoothing gives every feature that a class lacks the same weight,
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array, vstack
+from scipy.sparse import csc_array, csr_array
 
 from pipeline_lib.core.arrays import Array, sum_pieces
 from pipeline_lib.core.linear import Linear
@@ -48,12 +48,17 @@ def fit_naive_bayes_per_label(data: ClassSums, settings: NaiveBayes) -> Linear:
     labels = len(data.sizes) - 1
     weights = np.empty((labels, data.sums.shape[1]), np.float32)
     bias = np.empty(labels)
-    everything = data.sums[labels:]
+    everything, sides = data.sums[labels:].toarray()[0], np.array([-1.0, 1.0])
+    # One full matrix serves every label, since making a sparse one takes longer than the fit.
+    sums = csr_array(np.ones((2, len(everything))))
+    rest, own = sums.data.reshape(sums.shape)
     for label in range(labels):
-        own = data.sums[label : label + 1]
+        cells = slice(*data.sums.indptr[label : label + 2])
+        own[:] = 0
+        own[data.sums.indices[cells]] = data.sums.data[cells]
+        rest[:] = everything - own
         sizes = np.array([data.sizes[-1] - data.sizes[label], data.sizes[label]])
-        pair = fit_naive_bayes(ClassSums(vstack([everything - own, own]), sizes), settings)
-        sides = np.array([-1.0, 1.0])
+        pair = fit_naive_bayes(ClassSums(sums, sizes), settings)
         weights[label], bias[label] = pair.weights @ sides + pair.floor @ sides, pair.bias @ sides
     return Linear(np.ascontiguousarray(weights.T), bias, np.zeros(labels))
 

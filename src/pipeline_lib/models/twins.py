@@ -28,7 +28,8 @@ class Twins:
 
     def share_out(self, weights: Array) -> Array:
         """Weights of merged columns, sets by classes, as weights of the original ones."""
-        return np.asarray(weights / np.sqrt(self.sizes, dtype=np.float32)[:, None])[self.set_of]
+        shares = np.divide(weights, np.sqrt(self.sizes, dtype=np.float32)[:, None], order="C")
+        return np.asarray(shares.take(self.set_of, axis=0))
 
 
 def find_twins(rows: csr_array) -> Twins:

@@ -94,7 +94,8 @@ def uses_solver(job: Job) -> bool:
 
 
 def _useful_threads(job: Job) -> int:
-    return max(1, math.ceil(job.corpus_bytes / 1e6 / _need(job).text_per_thread))
+    text = job.corpus_bytes / 1e6 * (len(job.settings["recipes"]) if job.stage == "train" else 1)
+    return max(1, math.ceil(text / _need(job).text_per_thread))
 
 
 def _need(job: Job) -> Need:
