@@ -131,7 +131,7 @@ class Trials:
         assert kept == {name: value for name, value in self.before.items() if "/old/" in name}
         shutil.rmtree(project.folder)
         happened = f"{blow.__name__} at {moment:.1f} s, {sealed} entries sealed"
-        return (happened if code else "ended before the blow") + forget * ", .snakemake deleted"
+        return happened + (not code) * ", but the run succeeded" + forget * ", .snakemake deleted"
 
 
 def main():

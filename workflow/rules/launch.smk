@@ -25,14 +25,19 @@ def start_launcher(due):
         for rule in workflow.rules
         if rule.script
     }
-    ahead = list(PREAMBLE)
+    # scikit-learn is slow to import, so the solvers get a launcher that no other job waits for.
+    ahead = {}
     for job in (job for key, job in PLAN.jobs.items() if key in due):
-        ahead += imports[job.stage] + ["pipeline_lib.models.solvers"] * uses_solver(job)
-    launcher, usual = Launcher(dict.fromkeys(ahead)), PythonScript.execute_script
-    atexit.register(launcher.close)
+        solver = ["pipeline_lib.models.solvers"] * uses_solver(job)
+        ahead.setdefault(uses_solver(job), list(PREAMBLE)).extend(imports[job.stage] + solver)
+    launchers = {kind: Launcher(dict.fromkeys(modules)) for kind, modules in ahead.items()}
+    for launcher in launchers.values():
+        atexit.register(launcher.close)
+    usual = PythonScript.execute_script
 
     def execute_script(script, path, edit=False):
-        if not launcher.alive:
+        launcher = launchers.get(uses_solver(script.params.job))
+        if not (launcher and launcher.alive):
             return usual(script, path, edit)
         modules = PREAMBLE + imports[script.params.job.stage]
         if not launcher.run(path, modules, {"TMPDIR": str(script.resources.tmpdir)}):
