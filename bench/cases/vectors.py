@@ -144,15 +144,19 @@ def compare_use(size, count, quick):
     query("word2vec text", "similar", ["city"], "vectors.txt", "vectors.txt")
     query("word2vec binary", "similar", ["city"], "vectors.bin", "vectors.bin")
 
-    @case(f"1,000 vector queries in Python, {size}", quick=quick)
-    def _(bench):
-        folder = saved(bench, count)
-        code = (
-            "import sys, pipeline_lib; vectors = pipeline_lib.load_vectors(sys.argv[1]); "
-            "[vectors.similar(word) for word in vectors.embedding.terms[:1000].to_pylist()]"
-        )
-        ours = bench.command(sys.executable, "-c", code, folder)
-        return ours, bench.peer("gensim_queries.py", folder / "vectors.kv", "many", 1000)
+    def queries(how, call):
+        @case(f"1,000 vector queries in Python, {how}, {size}", quick=quick)
+        def _(bench):
+            folder = saved(bench, count)
+            code = (
+                "import sys, pipeline_lib; vectors = pipeline_lib.load_vectors(sys.argv[1]); "
+                f"words = vectors.embedding.terms[:1000].to_pylist(); {call}"
+            )
+            ours = bench.command(sys.executable, "-c", code, folder)
+            return ours, bench.peer("gensim_queries.py", folder / "vectors.kv", "many", 1000)
+
+    queries("one by one", "[vectors.similar(word) for word in words]")
+    queries("as a list", "vectors.similar_each(words)")
 
 
 compare_use("Wikipedia", None, quick=False)

@@ -98,6 +98,16 @@ def test_queries_equal_gensims():
     assert len(vectors.similar("x3", top=500)) == 79
 
 
+def test_many_words_at_once_get_gensims_neighbours(monkeypatch):
+    monkeypatch.setattr("pipeline_lib.vectors.queries.COSINES_AT_ONCE", 200)
+    vectors, words = WordVectors(EMBEDDING, LOWER), ["x1", "y2", "x1", "x5", "y7"]
+    for word, ours in zip(words, vectors.similar_each(words, top=4), strict=True):
+        assert dict(ours) == pytest.approx(dict(GENSIM.most_similar(word, topn=4)), abs=1e-5)
+    assert vectors.similar_each([]) == []
+    with pytest.raises(TypeError, match="list of words"):
+        vectors.similar_each("x1")
+
+
 def test_a_word_that_looks_like_a_stem_is_stemmed_all_the_same():
     vectors = WordVectors(table("experiment", "experi", "univers"), STEM, rewritten=True)
     found = [vectors[word] for word in ("experimental", "experiment", "univers")]

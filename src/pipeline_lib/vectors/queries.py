@@ -1,6 +1,7 @@
 """Nearest terms and analogies."""
 
 import difflib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,6 +21,7 @@ from pipeline_lib.vectors.lookup import Normalizer, find_rows
 
 # Comparing spellings is slow, so only this many of the most frequent terms are offered.
 SPELLING_CANDIDATES = 200_000
+COSINES_AT_ONCE = 1 << 23
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,19 @@ class WordVectors:
 
     def similar(self, word: str, top: int = 10) -> list[tuple[str, float]]:
         """The nearest terms with their cosines, the nearest first."""
-        row = self._row(word)
-        return self._best(self._cosines(row), [row], top)
+        return self.similar_each([word], top)[0]
+
+    def similar_each(self, words: Iterable[str], top: int = 10) -> list[list[tuple[str, float]]]:
+        """`similar` for each word. Several times faster, since one pass serves many words."""
+        if isinstance(words, str):
+            raise TypeError("`words` must be a list of words; for one word, use `similar`.")
+        rows, found = [self._row(word) for word in words], []
+        step = COSINES_AT_ONCE // len(self) + 1
+        for start in range(0, len(rows), step):
+            some = rows[start : start + step]
+            for row, cosines in zip(some, self._cosines(some), strict=True):
+                found.append(self._best(cosines, [row], top))
+        return found
 
     def analogy(
         self, a: str, b: str, c: str, top: int = 10, rule: str = "3cosadd"
@@ -59,7 +72,7 @@ class WordVectors:
         if rule not in ANALOGY_RULES:
             raise UserError(f"`rule` cannot be {rule!r}. {suggest(rule, ANALOGY_RULES)}")
         rows = [self._row(word) for word in (b, a, c)]
-        minus, plus, base = (analogy_cosines(self._cosines(row), rule) for row in rows)
+        minus, plus, base = (analogy_cosines(self._cosines([row])[0], rule) for row in rows)
         scores = analogy_scores(minus, plus, base, rule)
         if rule == "3cosadd":
             # Over the length of a - b + c, the sum of three cosines is itself a cosine.
@@ -75,9 +88,12 @@ class WordVectors:
     def _lowered(self) -> Strings:
         return pc.utf8_lower(self.embedding.terms)
 
-    def _cosines(self, row: int) -> Array:
+    def _cosines(self, rows: list[int]) -> Array:
+        """These terms by all terms."""
         matrix = self.embedding.matrix
-        return np.asarray(matrix @ (matrix[row] * self._scales[row]) * self._scales)
+        cosines: Array = (matrix[rows] * self._scales[rows, None]) @ matrix.T
+        cosines *= self._scales
+        return cosines
 
     def _best(self, scores: Array, own: list[int], top: int) -> list[tuple[str, float]]:
         scores[own] = -np.inf
