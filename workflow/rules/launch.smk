@@ -3,10 +3,10 @@
 # the same scripts in its own way.
 
 import atexit
-import subprocess
 import sys
 from pathlib import Path
 
+from snakemake.exceptions import WorkflowError
 from snakemake.script import PythonScript
 
 from pipeline_lib.plan.resources import uses_solver
@@ -41,6 +41,6 @@ def start_launcher(due):
             return usual(script, path, edit)
         modules = PREAMBLE + imports[script.params.job.stage]
         if not launcher.run(path, modules, {"TMPDIR": str(script.resources.tmpdir)}):
-            raise subprocess.CalledProcessError(1, f"{sys.executable} {path}")
+            raise WorkflowError(f"The job failed or was killed: see {script.log[0]}.")
 
     PythonScript.execute_script = execute_script
