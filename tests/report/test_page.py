@@ -42,6 +42,7 @@ CONFIG = {
         "untested": {"split": {"test": 0}},
         "unscored": {"split": {"test": 0, "folds": 0}},
         "vectors": {"task": "embed", "vectors": {"dim": 20, "tests": ["=questions.txt"]}},
+        "smaller": {"task": "embed", "vectors": {"dim": 10, "tests": ["=questions.txt"]}},
         "phrases": {"task": "collocations", "phrases": {"min_count": 2}},
     },
 }
@@ -122,6 +123,13 @@ def page_of(done, experiment, folder):
     (folder / "done.json").write_text('{"title": "", "seconds": 0, "peak_mb": 0}')
     write_report(runs, Report(), folder, [], folder)
     return words_of(folder / "report.html")
+
+
+def test_a_vector_test_has_one_column_with_its_coverage(page):
+    board = page.locator(".board", has_text="=questions")
+    headings = ["Experiment", "=questions", "Words", "Settings"]
+    assert board.locator("th").all_inner_texts() == headings
+    assert board.locator("td").nth(1).locator("small").inner_text() == "on 100.0%"
 
 
 def test_every_chart_is_drawn(page):

@@ -29,7 +29,7 @@ def describe_board(
         row = row_of[run.experiment, run.name]
         tied = (row.get("cv_p_value") or 0) > SIGNIFICANT
         own = {"method": method_of(run.settings), "differing": _by_block(differing), "tied": tied}
-        rows.append(row | own | {"score": scored.score})
+        rows.append(row | own | {"score": scored.score, "tests": scored.metrics.get("tests", {})})
     supervised = runs[0].settings.supervised
     columns = dict.fromkeys(name for run in group for name in run.columns)
     return {
@@ -39,6 +39,7 @@ def describe_board(
         "runs": len(group),
         "rows": rows,
         "columns": [name for name in columns if any(row[name] is not None for row in rows)],
+        "tests": list(dict.fromkeys(name for row in rows for name in row["tests"])),
         "curves": _curves(group) if supervised else [],
     }
 
