@@ -24,7 +24,7 @@ def describe_board(
 ) -> dict[str, Any]:
     """`row_of` gives the row of `leaderboard.parquet` for an experiment and a run."""
     runs = [run.planned.run for run in group]
-    rows = []
+    rows: list[dict[str, Any]] = []
     for scored, run, differing in zip(group[:MOST_ROWS], runs, differences(runs), strict=False):
         row = row_of[run.experiment, run.name]
         tied = (row.get("cv_p_value") or 0) > SIGNIFICANT
