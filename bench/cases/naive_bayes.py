@@ -43,8 +43,9 @@ compare(
     ["--chars"],
     features={"words": None, "chars": {"min_df": 2}},
 )
-# scikit-learn lacks several of these, and then runs its nearest one.
-for score, nearest in {"df": "df", "mi": "mi", "pmi": "chi2"}.items():
+# scikit-learn lacks several of these, and then runs its nearest one. It has mutual information,
+# but takes over eight minutes for it, so the peer there is its much faster chi-square.
+for score, nearest in {"df": "df", "mi": "chi2", "pmi": "chi2"}.items():
     compare(
         f"NB, IMDB, selection by {score}",
         imdb,

@@ -13,7 +13,7 @@ parser = argparse.ArgumentParser()
 parser.add_argument("corpus")
 parser.add_argument("--max-n", type=int, default=1)
 parser.add_argument("--chars", action="store_true")
-parser.add_argument("--select", default="chi2", choices=["chi2", "df", "mi", "none"])
+parser.add_argument("--select", default="chi2", choices=["chi2", "df", "none"])
 parser.add_argument("--weight", default="count", choices=["count", "binary", "tf", "tfidf"])
 parser.add_argument("--model", default="MultinomialNB")
 parser.add_argument("--normalize", choices=["stem", "lemma"])
@@ -47,10 +47,8 @@ steps = [
         max_features=20_000 if options.select == "df" else None,
     )
 ]
-if options.select in ("chi2", "mi"):
-    mi = partial(feature_selection.mutual_info_classif, discrete_features=True, n_jobs=2)
-    score = feature_selection.chi2 if options.select == "chi2" else mi
-    steps.append(feature_selection.SelectKBest(score, k=20_000))
+if options.select == "chi2":
+    steps.append(feature_selection.SelectKBest(feature_selection.chi2, k=20_000))
 if options.weight in ("tf", "tfidf"):
     full = options.weight == "tfidf"
     steps.append(TfidfTransformer(norm="l2" if full else "l1", use_idf=full, sublinear_tf=full))
