@@ -72,7 +72,7 @@ class WordVectors:
         if rule not in ANALOGY_RULES:
             raise UserError(f"`rule` cannot be {rule!r}. {suggest(rule, ANALOGY_RULES)}")
         rows = [self._row(word) for word in (b, a, c)]
-        minus, plus, base = (analogy_cosines(self._cosines([row])[0], rule) for row in rows)
+        minus, plus, base = analogy_cosines(self._cosines(rows), rule)
         scores = analogy_scores(minus, plus, base, rule)
         if rule == "3cosadd":
             # Over the length of a - b + c, the sum of three cosines is itself a cosine.
