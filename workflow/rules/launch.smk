@@ -28,8 +28,11 @@ def start_launcher(due):
     # scikit-learn is slow to import, so the solvers get a launcher that no other job waits for.
     ahead = {}
     for job in (job for key, job in PLAN.jobs.items() if key in due):
-        solver = ["pipeline_lib.models.solvers"] * uses_solver(job)
-        ahead.setdefault(uses_solver(job), list(PREAMBLE)).extend(imports[job.stage] + solver)
+        solving = uses_solver(job)
+        modules = ahead.setdefault(solving, list(PREAMBLE))
+        modules.extend(imports[job.stage])
+        if solving:
+            modules.append("pipeline_lib.models.solvers")
     launchers = {kind: Launcher(dict.fromkeys(modules)) for kind, modules in ahead.items()}
     for launcher in launchers.values():
         atexit.register(launcher.close)
