@@ -98,9 +98,9 @@ compare("Skip-gram", 4, "skipgram", 100)
 compare("CBOW", 2, "cbow", 100)
 compare("Skip-gram, hierarchical softmax", 2, "skipgram", 100, hs=True)
 compare("CBOW, hierarchical softmax", 2, "cbow", 100, hs=True)
-for dim in (128, 300):
-    compare("CBOW", 2, "cbow", dim)
 for dim in (50, 128, 300):
+    compare("Skip-gram", 4, "skipgram", dim)
+    compare("CBOW", 2, "cbow", dim)
     compare("SVD vectors", 1, "svd", dim, SLICE)
     compare("Skip-gram", 4, "skipgram", dim, SLICE)
     compare("CBOW", 2, "cbow", dim, SLICE)
